@@ -15,7 +15,7 @@ import pandas as pd
 
 from .errors import InputError, some
 
-# %% ../../nbs/data/cohort.ipynb #190e03fe
+# %% ../../nbs/data/cohort.ipynb #3d0a816f
 class Cohort:
     """Expression (samples x features), clinical data and feature annotation, aligned by id."""
 
@@ -84,6 +84,12 @@ class Cohort:
             return None
         table = pd.DataFrame({"time": self.column(self.time), "event": self.column(self.event)}).dropna()
         return table.assign(event=table["event"] == (1 if self.event_value is None else self.event_value))
+
+    def by_symbol(self) -> pd.DataFrame:
+        """Samples x symbols. Of several features with one symbol, the most variable stands for the gene."""
+        symbols = self.features["symbol"][self.expression.var().sort_values(ascending=False).index]
+        symbols = symbols.dropna().drop_duplicates().sort_values()
+        return self.expression[symbols.index].set_axis(list(symbols), axis=1)
 
     def subset(self, samples: Iterable[str] | None = None, features: Iterable[str] | None = None) -> Self:
         """The cohort cut to the given sample ids and feature ids, with no further processing."""
