@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['design_matrix', 'independent_terms', 'cox']
 
-# %% ../../nbs/stats/cox.ipynb #8eba4ba2
+# %% ../../nbs/stats/cox.ipynb #943d7266
 import warnings
 
 import numpy as np
 import pandas as pd
 from lifelines import CoxPHFitter
-from lifelines.exceptions import ConvergenceError
+from lifelines.exceptions import ConvergenceError, ConvergenceWarning
 from scipy.special import ndtr, ndtri
 
 from ..data.errors import InputError
@@ -41,7 +41,7 @@ def independent_terms(design: pd.DataFrame, strata: pd.Series) -> list[int]:
             kept.append(j)
     return kept
 
-# %% ../../nbs/stats/cox.ipynb #76d0a9f6
+# %% ../../nbs/stats/cox.ipynb #34337330
 def _fit(outcome: pd.DataFrame, values: Floats) -> tuple[Floats, Floats, bool]:
     """Coefficients, their standard errors, and whether they had to be shrunk."""
     spread = values.std(axis=0, ddof=1)
@@ -51,6 +51,8 @@ def _fit(outcome: pd.DataFrame, values: Floats) -> tuple[Floats, Floats, bool]:
 
     def attempt(penalty: Floats | float, step: float) -> tuple[Floats, Floats]:
         with warnings.catch_warnings(action="ignore"):
+            if not np.any(penalty):
+                warnings.filterwarnings("error", "Newton-Raphson", ConvergenceWarning)
             fit = CoxPHFitter(penalizer=penalty).fit(
                 frame, "time", "event", strata=strata, fit_options={"step_size": step}
             )
@@ -60,7 +62,7 @@ def _fit(outcome: pd.DataFrame, values: Floats) -> tuple[Floats, Floats, bool]:
         beta, error = attempt(0.0, 0.95)
         if (error * unit < 10).all() and (np.abs(beta) * unit < 10).all():
             return beta, error, False
-    except ConvergenceError:
+    except (ConvergenceError, ConvergenceWarning):
         pass  # the likelihood has no maximum, which the prior mends
     # lifelines penalises standardised coefficients, and multiplies the penalty by the number of patients.
     return *attempt((unit / spread / 1.5) ** 2 / len(frame), 0.5), True
