@@ -29,7 +29,7 @@ def _seeds(grid: Grid) -> list[Ints]:
             seeds.append(features)
     return seeds
 
-# %% ../../nbs/genesets/families.ipynb #566edab1
+# %% ../../nbs/genesets/families.ipynb #c735a3c1
 @njit(cache=True, nogil=True)
 def _vote(order: Ints, starts: Ints, lengths: Ints, home: Ints, sizes: Ints, held: Bools, votes: Ints) -> None:
     shared = np.zeros(len(sizes) + 1, np.int64)  # the last counts features of no family
@@ -70,7 +70,8 @@ def _assign(grid: Grid, anchors: list[Ints]) -> Families:
     starts, lengths = (grid.instances[column].to_numpy().copy() for column in ("start", "length"))
     _vote(grid.order, starts, lengths, home, np.bincount(home, minlength=len(anchors) + 1)[:-1], held, votes)
     owns = held & (held.sum(axis=1) == 1)[:, None]
-    cores = [np.flatnonzero(2 * row >= max(count, 1)) for row, count in zip(votes, owns.sum(axis=0), strict=True)]
+    elected = 2 * votes >= np.maximum(owns.sum(axis=0), 1)[:, None]
+    cores: list[Ints] = [np.flatnonzero(row) for row in elected]
     return Families(cores, held, owns)
 
 # %% ../../nbs/genesets/families.ipynb #0fcf3970

@@ -58,7 +58,7 @@ def _mean_agreement(entry: Ints, n: int, size: int, gene: int, following: Ints) 
         overlap += picks[sample] * (picks[sample] - 1)
     return 1 - (size - overlap / (k * (k - 1))) * n / (size * (n - size))
 
-# %% ../../nbs/genesets/grid.ipynb #f8ca5e24
+# %% ../../nbs/genesets/grid.ipynb #e33bcdc0
 @njit(cache=True, nogil=True)
 def _sweep(
     forest: Ints, entry: Ints, n: int, size: int, cap: int, least: int, cohesion: float
@@ -88,7 +88,7 @@ def _sweep(
                 n_rows, largest = n_rows + 1, max(largest, length[head])
         for row in range(before, n_rows):
             if cohesion > 0 and rows[row, 2] == largest:  # of several equally large ones, the tightest speaks
-                lowest = max(lowest, _mean_agreement(entry, n, size, np.int32(rows[row, 1]), following))
+                lowest = max(lowest, _mean_agreement(entry, n, size, rows[row, 1], following))
         if cohesion > 0 and largest > 0 and lowest < cohesion * (1 - tolerance * n / (size * (n - size))):
             n_rows, reached = before, tolerance - 1
             break
@@ -176,7 +176,7 @@ def _search(
             waiting = waiting[[k not in found for k in waiting]]
     return found
 
-# %% ../../nbs/genesets/grid.ipynb #6021a138
+# %% ../../nbs/genesets/grid.ipynb #e0eb5a11
 def enumerate_instances(
     values: Floats,
     *,
@@ -200,7 +200,8 @@ def enumerate_instances(
     sizes = grid_sizes(n, min_size=min_size, max_sizes=max_sizes)
     bounds = tolerance_bound(sizes, n, p, min_features=min_features) if len(sizes) else sizes
     found = _search(Ranks.of(values), sizes, bounds, int(min_features), stop, np.unique(sentinels))
-    orders, tables, last, offset = [np.empty(0, np.int32)], [np.empty((0, 4), np.int64)], np.full(len(sizes), -1), 0
+    orders: list[Ints] = [np.empty(0, np.int32)]
+    tables, last, offset = [np.empty((0, 4), np.int64)], np.full(len(sizes), -1), 0
     for k in sorted(found):
         order, rows, last[k] = found[k]
         orders.append(order)

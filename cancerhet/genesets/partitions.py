@@ -51,7 +51,7 @@ class Ranks:
             _rank(falling, np.argsort(falling, axis=1), entry[part], untied[part])
         return cls(entry, untied, n)
 
-# %% ../../nbs/genesets/partitions.ipynb #097fb8c5
+# %% ../../nbs/genesets/partitions.ipynb #78ea1511
 def _bits(ranks: Ints, size: int) -> Ints:
     return np.packbits(ranks <= int(size), axis=1).view(np.uint64)
 
@@ -60,7 +60,7 @@ def _population_count(context: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-_ones = intrinsic(_population_count)
+_ones: Any = intrinsic(_population_count)
 
 # %% ../../nbs/genesets/partitions.ipynb #41e65af5
 @njit(cache=True, nogil=True)
@@ -136,7 +136,7 @@ def _match(words: Ints, need: int, bits: Ints, sizes: Ints, caps: Ints, links: I
                         links[k, row, 0], links[k, row, 1], links[k, row, 2] = gene, other, sizes[k] - shared
                         counts[k] = row + 1 if row + 1 < links.shape[1] else _prune(links[k], row + 1, p, caps[k])
 
-# %% ../../nbs/genesets/partitions.ipynb #8a580e95
+# %% ../../nbs/genesets/partitions.ipynb #48aedb89
 def spanning_forests(ranks: Ranks, sizes: Ints, caps: Ints) -> list[Ints]:
     """For each of some nearby, rising `sizes`, the rows (gene, gene, distance) of its forest up to distance `caps`."""
     sizes, caps = np.array(sizes, dtype=np.int64), np.array(caps, dtype=np.int64)
@@ -148,4 +148,7 @@ def spanning_forests(ranks: Ranks, sizes: Ints, caps: Ints) -> list[Ints]:
         bits[:, k] = _bits(ranks.entry, size)[:, :used]
     links, counts = np.empty((len(sizes), 4 * p, 3), dtype=np.int32), np.zeros(len(sizes), dtype=np.int64)
     _match(np.ascontiguousarray(_bits(ranks.untied, middle).T), needs[middle], bits, sizes, caps, links, counts)
-    return [rows[: _prune(rows, count, p, cap)].copy() for rows, count, cap in zip(links, counts, caps, strict=True)]
+    return [
+        rows[: _prune(rows, int(count), p, int(cap))].copy()
+        for rows, count, cap in zip(links, counts, caps, strict=True)
+    ]
