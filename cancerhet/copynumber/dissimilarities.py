@@ -22,7 +22,7 @@ def _symmetric_kl(f: Floats, g: Floats, smoothing: float) -> Floats:
     both: Floats = (f * log_f).sum(axis=1)[:, None] + (g * log_g).sum(axis=1) - f @ log_g.T - log_f @ g.T
     return np.where(both > 1e-12, both, 0)  # equal rows leave only rounding error
 
-# %% ../../nbs/copynumber/dissimilarities.ipynb #ba160faf
+# %% ../../nbs/copynumber/dissimilarities.ipynb #b129fb03
 HISTOGRAM_MEASURES = ("kl", "jensen_shannon", "hellinger", "wasserstein")
 MEASURES = (*HISTOGRAM_MEASURES, "positional")
 
@@ -54,4 +54,4 @@ def dissimilarity(
         return np.asarray(cdist(np.sqrt(f / 2), np.sqrt(g / 2)))
     if measure == "wasserstein":
         return np.asarray(cdist(f.cumsum(axis=1), g.cumsum(axis=1), "cityblock"))
-    return np.nan_to_num(cdist(f, g, "jensenshannon"))  # SciPy takes the root of -1e-17 for nearly equal rows
+    return np.asarray(np.nan_to_num(cdist(f, g, "jensenshannon")))  # nearly equal rows can give the root of -1e-17

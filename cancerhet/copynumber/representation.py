@@ -61,7 +61,7 @@ def k_centres(matrix: NDArray[np.float32], rows: Ints, k: int) -> Ints:
         gaps[best] = -1
     return chosen
 
-# %% ../../nbs/copynumber/representation.ipynb #4902fa21
+# %% ../../nbs/copynumber/representation.ipynb #91be649c
 class DissimilarityRepresentation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Turns profiles (histograms, or arm means for "positional") into dissimilarities to `prototypes_`.
 
@@ -94,7 +94,8 @@ class DissimilarityRepresentation(ClassNamePrefixFeaturesOutMixin, TransformerMi
     def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None, patients: ArrayLike | None = None) -> Any:
         """Choose the prototypes and represent the training rows, hiding each patient's dissimilarity to themself."""
         profiles = validate_data(self, X, dtype=float)
-        rows = pool = np.arange(len(profiles))
+        rows = np.arange(len(profiles))
+        pool: Ints = rows
         owners = rows if patients is None else np.unique(np.asarray(patients), return_inverse=True)[1]
         if len(owners) != len(rows) or (y is not None and len(np.asarray(y)) != len(rows)):
             raise InputError(f"y and patients need one value for each of the {len(rows)} rows.")

@@ -14,38 +14,38 @@ from ..stats.resampling import Bools
 
 Singles = NDArray[np.float32]
 
-# %% ../../nbs/copynumber/svm.ipynb #3d6c3536
+# %% ../../nbs/copynumber/svm.ipynb #aae6bd9a
 @njit(cache=True, nogil=True, fastmath=True)
-def _standardise(features: Singles) -> tuple[Singles, Singles, Singles]:
+def _standardise(features: Singles, shares: Singles) -> tuple[Singles, Singles, Singles]:
     n, p = features.shape
     centre, factor = np.zeros(p, dtype=np.float32), np.zeros(p, dtype=np.float32)
     z = np.zeros((n, (p // 32 + 1) * 32), dtype=np.float32)  # padded, so that the loops run in whole vector registers
     for i in range(n):
         for j in range(p):
-            centre[j] += features[i, j] - features[0, j]  # exactly zero for a constant column
+            centre[j] += shares[i] * (features[i, j] - features[0, j])  # exactly zero for a constant column
     for j in range(p):
-        centre[j] = features[0, j] + centre[j] / n
+        centre[j] += features[0, j]
     for i in range(n):
         for j in range(p):
-            factor[j] += (features[i, j] - centre[j]) ** 2
+            factor[j] += shares[i] * (features[i, j] - centre[j]) ** 2
     for j in range(p):
-        factor[j] = (n / (p * factor[j])) ** 0.5 if factor[j] > 1e-12 else 0
+        factor[j] = (p * factor[j]) ** -0.5 if factor[j] > 1e-12 else 0
     for i in range(n):
         for j in range(p):
             z[i, j] = (features[i, j] - centre[j]) * factor[j]
         z[i, p] = 1
     return z, centre, factor
 
-# %% ../../nbs/copynumber/svm.ipynb #c1948827
+# %% ../../nbs/copynumber/svm.ipynb #b224a2cc
 @njit(cache=True, nogil=True, fastmath=True)
 def _descend(z: Singles, is_case: Bools, ridge: Singles, tolerance: float, alpha: Singles, w: Singles) -> None:
     n, p = z.shape
     order, reach = np.empty(n, dtype=np.uint64), np.empty(n, dtype=np.float32)
-    for i in range(n):
-        curvature = ridge[i]
+    for k in range(n):
+        curvature = ridge[k]
         for j in range(p):
-            curvature += z[i, j] * z[i, j]
-        order[i], reach[i] = i, 1 / curvature
+            curvature += z[k, j] * z[k, j]
+        order[k], reach[k] = k, 1 / curvature
     state, zero, one = 1, np.float32(0), np.float32(1)
     for _ in range(1000):
         for k in range(n - 1, 0, -1):  # a fixed pseudo-random shuffle, so that a fit depends on its data alone
@@ -65,28 +65,30 @@ def _descend(z: Singles, is_case: Bools, ridge: Singles, tolerance: float, alpha
         if worst < tolerance:
             break
 
-# %% ../../nbs/copynumber/svm.ipynb #e5177503
+# %% ../../nbs/copynumber/svm.ipynb #c62940ed
 @njit(cache=True, nogil=True, fastmath=True)
 def fit_svms(features: Singles, is_case: Bools, costs: Singles, tolerance: float) -> tuple[Singles, Singles]:
     """Weights (costs x columns) and intercepts of class-balanced linear SVMs with squared hinge loss."""
     n, p = features.shape
-    z, centre, factor = _standardise(features)
-    alpha, ridge = np.zeros(n, dtype=np.float32), np.zeros(n, dtype=np.float32)
-    w = np.zeros(z.shape[1], dtype=np.float32)
-    weights, intercepts = np.zeros((len(costs), p), dtype=np.float32), np.zeros(len(costs), dtype=np.float32)
+    alpha, ridge, shares = np.zeros(n, dtype=np.float32), np.zeros(n, dtype=np.float32), np.zeros(n, dtype=np.float32)
     cases = 0
     for i in range(n):
         cases += is_case[i]
+    for i in range(n):
+        shares[i] = 0.5 / (cases if is_case[i] else n - cases)
+    z, centre, factor = _standardise(features, shares)
+    w = np.zeros(z.shape[1], dtype=np.float32)
+    weights, intercepts = np.zeros((len(costs), p), dtype=np.float32), np.zeros(len(costs), dtype=np.float32)
     for c in range(len(costs)):
         for i in range(n):
-            ridge[i] = (cases if is_case[i] else n - cases) / (n * costs[c])
+            ridge[i] = 0.5 / (costs[c] * n * shares[i])
         _descend(z, is_case, ridge, tolerance, alpha, w)
         squares = 0.0
         for i in range(n):
-            score = -w[p]
+            score = np.float32(0)
             for j in range(len(w)):
                 score += w[j] * z[i, j]
-            squares += score * score
+            squares += float(score * score)
         scale = (n / squares) ** 0.5 if squares > 1e-12 else 0.0
         intercepts[c] = w[p] * scale
         for j in range(p):
