@@ -1,0 +1,105 @@
+"""Gene selection, the follow-up of a bump, and networks."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import f_oneway
+
+import cancerhet as ch
+from cancerhet.bumps.followup.demographics import demographic_models
+from cancerhet.bumps.followup.proportions import proportions_by_stage
+from cancerhet.bumps.followup.survival import mortality_trend, plot_mortality_trend, survival_by_stage
+from cancerhet.bumps.selection import select_genes
+from cancerhet.figures.enrichment import plot_enrichment, plot_network
+from cancerhet.stats.networks import coexpression_networks, find_networks
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture
+def cohort(reference):
+    d = reference("survival_120.csv").rename(index="s{:03}".format)
+    clinical = d.assign(
+        stage=d["g4"].map(dict(enumerate("BCDM", 1))), age=d["stratum"].where(d["time"] < 90), who=d.index
+    )
+    expression = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 50)), d.index).add_prefix("gene")
+    expression["gene7"] += d["g4"]
+    return ch.Cohort(expression, clinical, time="time", event="event")
+
+
+def test_selection_follows_the_anova(cohort):
+    selection = select_genes(cohort, "stage", keep=5)
+    expected = f_oneway(*(part for _, part in cohort.expression.groupby(cohort.clinical["stage"])))
+    np.testing.assert_allclose(selection.table["p_value"][cohort.expression.columns], expected.pvalue)
+    assert len(selection.features) == 5
+    assert list(select_genes(cohort, "stage", keep=None).features) == ["gene7"]
+    with pytest.raises(ch.InputError, match="several patients"):
+        select_genes(cohort, "who")
+
+
+def test_stratified_survival_agrees_with_r(cohort, reference):
+    result = survival_by_stage(cohort, cohort.clinical["g2"][::-1] == 1, "stratum")
+    case = reference("survival.json")["survdiff_time_g2_stratified"]
+    assert result.stratified.p_value == pytest.approx(case["p_value"])
+    np.testing.assert_allclose(result.by_stage["expected_inside"], case["expected"][1])
+
+
+def test_a_second_sample_of_each_patient_adds_no_evidence(cohort):
+    expression, clinical = (pd.concat([t, t.rename(index="{}b".format)]) for t in (cohort.expression, cohort.clinical))
+    results = []
+    for each in (cohort, ch.Cohort(expression, clinical, time="time", event="event", patient="who")):
+        arguments = each, each.clinical["g2"] == 1, "stage"
+        results.append(
+            [
+                proportions_by_stage(*arguments).tests,
+                survival_by_stage(*arguments).by_stage,
+                survival_by_stage(*arguments).across,
+                mortality_trend(*arguments).table,
+                demographic_models(*arguments, permutations=1, rng=0).table,
+                select_genes(each, "stage").table,
+            ]
+        )
+    for once, twice in zip(*results, strict=True):
+        pd.testing.assert_frame_equal(once, twice)
+
+
+@pytest.mark.parametrize("inside", [0, 1, 120])
+def test_a_bump_of_nobody_one_or_everybody(cohort, inside):
+    members = pd.Series(np.arange(120) < inside, cohort.clinical.index, "boolean")
+    members.iloc[-1] = pd.NA
+    assert proportions_by_stage(cohort, members, "stage").table["samples"].sum() == 119
+    assert survival_by_stage(cohort, members, "stage").by_stage["p_value"].count() == (inside == 1)
+    assert demographic_models(cohort, members, "stage").table.empty
+    trend = mortality_trend(cohort, members, "stage")
+    assert (trend.tests["p_value"] > 0.05).all()
+    plot_mortality_trend(trend).canvas.draw()
+
+
+def test_unusable_members(cohort):
+    for members in (pd.Series([True, False]), cohort.clinical["stage"]):
+        with pytest.raises(ch.InputError, match="True or False"):
+            proportions_by_stage(cohort, members, "stage")
+    with pytest.raises(ch.InputError, match="time="):
+        survival_by_stage(ch.Cohort(cohort.expression, cohort.clinical), cohort.clinical["g2"], "stage")
+
+
+def test_networks_are_disjoint_and_scored_by_their_links():
+    generator, universe = np.random.default_rng(0), [f"gene{i}" for i in range(300)]
+    edges = pd.DataFrame(generator.choice([*universe, "unmeasured"], (900, 2)))
+    found = find_networks(universe[:90], universe=universe, edges=edges, size=20, permutations=9, rng=0)
+    assert len(found.table) == 3 and found.table["size"].max() == 20 and found.nodes["gene"].is_unique
+    direct = found.edges[found.edges[["gene_a", "gene_b"]].isin(universe[:90]).all(axis=1)]
+    assert list(direct.groupby("network").size()) == list(found.table["links"])
+    plot_network(found).figure.canvas.draw()
+    with pytest.raises(ch.InputError, match="No edge"):
+        find_networks(["TP53"], universe=["TP53", "MDM2"], edges=edges)
+
+
+@pytest.mark.parametrize("genes", [[], ["gene1"], ["gene1", "gene2"]])
+def test_nothing_to_draw(cohort, genes):
+    networks = coexpression_networks(genes, cohort.expression)
+    assert "no network" in plot_network(networks).texts[0].get_text()
+    table = ch.enrich(genes, universe=cohort.expression.columns, gene_sets={"$^a$": ["gene2"]})
+    ax = plot_enrichment(table)
+    ax.figure.canvas.draw()
+    assert len(ax.patches) == ("gene2" in genes)
