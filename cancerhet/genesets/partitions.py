@@ -96,7 +96,7 @@ def _prune(links: Ints, count: int, p: int, cap: int) -> int:
             kept += 1
     return kept
 
-# %% ../../nbs/genesets/partitions.ipynb #59a934fa
+# %% ../../nbs/genesets/partitions.ipynb #46fa02b5
 @njit(cache=True, nogil=True)
 def _screen(words: Ints, gene: int, need: int, overlap: Ints, passed: Ints) -> None:
     """Flag the earlier genes that share `need` samples with `gene`. With words outermost, the loops vectorise."""
@@ -110,9 +110,16 @@ def _screen(words: Ints, gene: int, need: int, overlap: Ints, passed: Ints) -> N
     for other in range(gene):
         passed[other] = overlap[other] >= np.int16(need)
 
+# %% ../../nbs/genesets/partitions.ipynb #77a589a3
+def _hub(words: Ints, need: int) -> int:
+    tried = np.arange(0, words.shape[1], 1 + words.shape[1] // 64)
+    overlaps = np.bitwise_count(words[:, tried, None] & words[:, None, :: 1 + words.shape[1] // 1024]).sum(axis=0)
+    neighbours = (overlaps >= need).sum(axis=1)
+    return int(tried[np.argmax(neighbours >= 0.9 * neighbours.max())])
+
 
 @njit(cache=True, nogil=True)
-def _match(words: Ints, need: int, bits: Ints, sizes: Ints, caps: Ints, links: Ints, counts: Ints) -> None:
+def _match(words: Ints, need: int, bits: Ints, sizes: Ints, caps: Ints, reach: Ints, links: Ints, counts: Ints) -> None:
     p = len(bits)
     overlap, passed = np.zeros(p, np.int16), np.zeros((p + 7) // 8 * 8, np.uint8)
     eights = passed.view(np.uint64)
@@ -126,29 +133,32 @@ def _match(words: Ints, need: int, bits: Ints, sizes: Ints, caps: Ints, links: I
                     continue
                 shared = sizes[-1]
                 for k in range(len(sizes) - 1, -1, -1):
-                    if sizes[k] - shared > caps[k]:
+                    useful = max(reach[gene, k], reach[other, k])
+                    if sizes[k] - shared >= useful:
                         continue
                     shared = 0
                     for w in range(bits.shape[2]):
                         shared += _ones(bits[gene, k, w] & bits[other, k, w])
-                    if sizes[k] - shared <= caps[k]:
-                        row = counts[k]
-                        links[k, row, 0], links[k, row, 1], links[k, row, 2] = gene, other, sizes[k] - shared
+                    distance, row = sizes[k] - shared, counts[k]
+                    if distance < useful:
+                        via = max(distance, min(reach[gene, k], reach[other, k]))
+                        reach[gene, k], reach[other, k] = min(reach[gene, k], via), min(reach[other, k], via)
+                        links[k, row, 0], links[k, row, 1], links[k, row, 2] = gene, other, distance
                         counts[k] = row + 1 if row + 1 < links.shape[1] else _prune(links[k], row + 1, p, caps[k])
 
-# %% ../../nbs/genesets/partitions.ipynb #48aedb89
+# %% ../../nbs/genesets/partitions.ipynb #d1469973
 def spanning_forests(ranks: Ranks, sizes: Ints, caps: Ints) -> list[Ints]:
     """For each of some nearby, rising `sizes`, the rows (gene, gene, distance) of its forest up to distance `caps`."""
     sizes, caps = np.array(sizes, dtype=np.int64), np.array(caps, dtype=np.int64)
     p, used = len(ranks.entry), -(-ranks.n_samples // 64)
     needs = {int(m): int(m - (caps + np.abs(sizes - m)).max()) for m in range(sizes[0], sizes[-1] + 1)}
     middle = min(needs, key=lambda m: m - needs[m])
+    words = np.ascontiguousarray(_bits(ranks.untied, middle).T)
     bits = np.empty((p, len(sizes), used), dtype=np.uint64)
     for k, size in enumerate(sizes):
         bits[:, k] = _bits(ranks.entry, size)[:, :used]
+    reach = np.tile((caps + 1).astype(np.int16), (p, 1))
+    reach[_hub(words, middle - int(caps.min()))] = 0
     links, counts = np.empty((len(sizes), 4 * p, 3), dtype=np.int32), np.zeros(len(sizes), dtype=np.int64)
-    _match(np.ascontiguousarray(_bits(ranks.untied, middle).T), needs[middle], bits, sizes, caps, links, counts)
-    return [
-        rows[: _prune(rows, int(count), p, int(cap))].copy()
-        for rows, count, cap in zip(links, counts, caps, strict=True)
-    ]
+    _match(words, needs[middle], bits, sizes, caps, reach, links, counts)
+    return [links[k, : _prune(links[k], int(counts[k]), p, int(caps[k]))].copy() for k in range(len(sizes))]
