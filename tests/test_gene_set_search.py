@@ -58,8 +58,9 @@ def listed(grid, columns):
 def tangled(seed, n, p, ties):
     """Genes around a ring of programmes, so that neighbours match and the whole is a chain."""
     generator = np.random.default_rng(seed)
-    factors, place = generator.normal(size=(n, 5)), generator.uniform(0, 5, p)
-    weights = np.maximum(0, 1 - np.abs((place - np.arange(5)[:, None] + 2.5) % 5 - 2.5))
+    k = 3 + p // 12
+    factors, place = generator.normal(size=(n, k)), generator.uniform(0, k, p)
+    weights = np.maximum(0, 1 - np.abs((place - np.arange(k)[:, None] + k / 2) % k - k / 2))
     values = factors @ weights + generator.normal(size=(n, p)) * generator.uniform(0, 0.3, p)
     return {"none": values, "rounded": values.round(1), "floored": values.round(1).clip(-0.3, 1)}[ties]
 
@@ -85,10 +86,10 @@ def test_the_grid_equals_brute_force_in_any_order(values, stop, least, seed):
 
 @pytest.mark.parametrize(("n", "ties"), [(70, "none"), (130, "floored"), (270, "rounded")])
 def test_many_words_blocks_and_second_searches_equal_brute_force(n, ties):
-    values = tangled(n, n, 45, ties)
-    grid = enumerate_instances(values, min_size=3, max_sizes=None if n < 200 else 269)
+    values = tangled(n, n, 80, ties)
+    grid = enumerate_instances(values, min_size=3)
     assert (grid.limits["last"] < grid.limits["bound"]).any()
-    assert listed(grid, np.arange(45)) == brute_force(values, "collapse", 6) != set()
+    assert listed(grid, np.arange(80)) == brute_force(values, "collapse", 6) != set()
 
 
 @given(st.integers(0, 10**6), st.integers(2, 6))
@@ -150,7 +151,7 @@ def test_scores_are_column_sums_and_members_are_the_planted_samples():
     found = ch.enumerate_gene_sets(cohort, rng=0)
     for gene, high in (("g400", np.arange(150) < 12), ("g420", np.arange(150) < 130)):
         (name,) = (name for name, core in found.cores.items() if gene in core)
-        assert (found.members[name] != high).sum() <= 1
+        assert (found.members[name] == high).all()
         np.testing.assert_allclose(found.scores[name], cohort.expression[found.cores[name]].sum(axis=1))
         own = found.instances(name).query("alone")
         counts = pd.Series([feature for k in own.index for feature in found.features(k)]).value_counts()

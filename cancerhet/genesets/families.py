@@ -17,16 +17,20 @@ from scipy.stats import rankdata
 from .grid import Grid, chance_distance, enumerate_instances
 from ..stats.resampling import Bools, Floats, Ints
 
-# %% ../../nbs/genesets/families.ipynb #42c4a3c4
+# %% ../../nbs/genesets/families.ipynb #9984bc02
 def _seeds(grid: Grid) -> list[Ints]:
     size, tolerance, start, length = grid.instances.to_numpy().T
     looseness = (tolerance + 0.5) / chance_distance(size, grid.n_samples)
-    taken, seeds = np.zeros(grid.n_features, dtype=bool), []
+    home, halves = np.full(grid.n_features, -1), np.empty(0)
+    seeds: list[Ints] = []
     for k in np.lexsort((size, looseness)):
         features = grid.order[start[k] : start[k] + length[k]]
-        if not taken[features].any():
-            taken[features] = True
-            seeds.append(features)
+        homes = home[features]
+        known = homes[homes >= 0]
+        if 2 * len(known) < len(features) and (np.bincount(known, minlength=len(seeds)) < halves).all():
+            fresh = features[homes < 0]
+            home[fresh], halves = len(seeds), np.append(halves, len(fresh) / 2)
+            seeds.append(fresh)
     return seeds
 
 # %% ../../nbs/genesets/families.ipynb #c735a3c1

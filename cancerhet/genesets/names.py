@@ -16,7 +16,7 @@ from ..data.annotation import current_symbols, cytobands
 from ..data.cohort import Cohort
 from ..stats.enrichment import enrich
 
-# %% ../../nbs/genesets/names.ipynb #656c3b52
+# %% ../../nbs/genesets/names.ipynb #0b6079c7
 _MARKERS = {
     "estrogen": "ESR1 GATA3 CA12 TBC1D9 SCUBE2 NAT1 GREB1 SLC39A6 PGR AFF3 THSD4 DNAJC12 TFF1 MAPT AGR3",
     "FOXA1": "FOXA1 AGR2 XBP1 MLPH SPDEF AR TFF3 PRR15",
@@ -24,7 +24,8 @@ _MARKERS = {
     "8p11-12": "ERLIN2 PLPBP BRF2 RAB11FIP1 ASH2L LSM1 BAG4 DDHD2 NSD3 FGFR1",
     "proliferation": "AURKA BIRC5 BUB1 BUB1B CCNA2 CCNB1 CCNB2 CDC20 CDK1 CENPA CENPF CEP55 KIF2C MAD2L1 MELK MKI67"
     " MYBL2 NDC80 PLK1 PRC1 RRM2 TOP2A TPX2 TTK UBE2C",
-    "basal": "KRT5 KRT14 KRT17 KRT6B FOXC1 GABRP SFRP1 MIA VGLL1 BCL11A UGT8 KLK5 KLK7 ROPN1 SOX10",
+    "basal": "KRT5 KRT14 KRT17 KRT6B TRIM29 S100A2 COL17A1 KLK5 KLK7 MIA SFRP1",
+    "basal-like FOXC1": "FOXC1 GABRP VGLL1 BCL11A UGT8 ROPN1 SOX10 FZD9 TTYH1 EN1",
     "adipose": "ADIPOQ FABP4 PLIN1 LPL LEP RBP4 ADH1B CD36 LIPE CIDEC G0S2",
     "histone": " ".join(f"H2BC{k} H2AC{k}" for k in range(3, 22)),
     "histone H3": "H3-3A H3-4 " + " ".join(f"H3C{k}" for k in range(1, 13)),
@@ -38,11 +39,11 @@ _MARKERS = {
     "interferon": "MX1 MX2 OAS1 OAS2 OAS3 IFIT1 IFIT3 ISG15 IFI6 IFI44 IFI44L RSAD2 USP18",
     "STAT1": "STAT1 CXCL9 CXCL10 CXCL11 GBP1 GBP5 IDO1",
     "myeloid": "C1QA C1QB CD14 CD163 CD53 CD68 TYROBP FCER1G ITGB2 LAPTM5 PLEK NCKAP1L AIF1 CYBB",
-    "stromal collagen": "COL1A1 COL1A2 COL3A1 COL5A1 COL5A2 COL6A3 SPARC FBN1 VCAN THBS2 FAP POSTN ADAM12",
-    "stromal COL11A1": "COL11A1 FN1 COL10A1",
+    "stromal collagen": "COL1A1 COL1A2 COL3A1 COL5A1 COL5A2 COL6A3 SPARC FBN1 VCAN LUM FAP POSTN ADAM12",
+    "stromal COL11A1": "COL11A1 FN1 COL10A1 COL12A1 LRRC15 THBS2 INHBA",
     "stromal LAMA2": "LAMA2 COL14A1 IGF1 MFAP4 RUNX1T1 LHFPL6",
     "stromal DARC": "ACKR1 TNXB CCL14 LDB2 C7",
-    "stromal ADAMTS5": "ADAMTS5 ZBTB20",
+    "stromal ZBTB20": "ADAMTS5 ZBTB20",
     "stromal decorin": "DCN FBLN1 GLT8D2 SPON1",
     "smooth muscle": "ACTA2 ACTG2 TAGLN MYL9 MYH11 CNN1 DES TPM2",
     "endothelial": "CDH5 VWF PECAM1 CD34 CD93 EMCN KDR CLEC14A",
@@ -52,7 +53,7 @@ MARKERS = {name: frozenset(genes.split()) for name, genes in _MARKERS.items()}
 
 
 def _by_markers(genes: list[str]) -> str | None:
-    shared = {name: len(markers.intersection(genes)) for name, markers in MARKERS.items()}
+    shared = {name: sum(gene in markers for gene in genes) for name, markers in MARKERS.items()}
     best = max(shared, key=lambda name: shared[name])
     return best if shared[best] >= max(2, min(6, len(genes) / 5)) else None
 
@@ -77,7 +78,7 @@ def _by_function(genes: list[str], universe: list[str]) -> str | None:
     terms = enrich(genes, universe=universe).query(f"p_adjusted < 0.001 and overlap >= {max(3, len(genes) / 3)}")
     return str(terms["term"].iloc[0]) if len(terms) else None
 
-# %% ../../nbs/genesets/names.ipynb #34eefcc1
+# %% ../../nbs/genesets/names.ipynb #7b2209e0
 def symbols_of(cohort: Cohort) -> pd.Series:
     """Each feature's current gene symbol, missing where it has none."""
     given = cohort.features["symbol"].astype("string").str.strip().replace("", pd.NA)
@@ -89,7 +90,9 @@ def _name(core: pd.Series, universe: list[str]) -> tuple[str, str]:
     genes = sorted(counts.index)
     if len(genes) == 1 and core.notna().all():
         return f"{genes[0]} probes", "probes"
-    for rule, name in (("markers", _by_markers), ("gene family", _by_family), ("cytoband", _by_band)):
+    if found := _by_markers(genes if len(genes) > 1 else list(core.dropna())):
+        return found, "markers"
+    for rule, name in (("gene family", _by_family), ("cytoband", _by_band)):
         if found := name(genes):
             return found, rule
     if found := _by_function(genes, universe):
