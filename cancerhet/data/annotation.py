@@ -23,7 +23,7 @@ def _bundled(name: str) -> pd.DataFrame:
     with (files("cancerhet.data") / "files" / f"human_{name}.parquet").open("rb") as file:
         return pd.read_parquet(file)
 
-# %% ../../nbs/data/annotation.ipynb #d6c25d3a
+# %% ../../nbs/data/annotation.ipynb #c99eaf7c
 @cache
 def _spellings() -> tuple[dict[str, str], dict[str, str]]:
     """The current symbol by exact name, and by upper-case name."""
@@ -40,10 +40,11 @@ def _spellings() -> tuple[dict[str, str], dict[str, str]]:
 def current_symbols(symbols: Iterable[str]) -> list[str]:
     """Each symbol's current name, in the order given. Unknown, ambiguous and missing ones stay as they are."""
     exact, upper = _spellings()
-    return [
-        exact.get(name.strip()) or upper.get(name.strip().upper(), name) if isinstance(name, str) else name
-        for name in symbols
-    ]
+
+    def tidied(name: str) -> str:
+        return exact.get(name.strip()) or upper.get(name.strip().upper(), name) if isinstance(name, str) else name
+
+    return [exact.get(name) or tidied(name) for name in symbols]
 
 # %% ../../nbs/data/annotation.ipynb #cb605057
 def cytobands(symbols: Iterable[str]) -> pd.Series:

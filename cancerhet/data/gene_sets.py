@@ -18,7 +18,7 @@ from scipy.sparse import csr_array
 
 from .errors import InputError, some
 
-# %% ../../nbs/data/gene_sets.ipynb #92929b9c
+# %% ../../nbs/data/gene_sets.ipynb #573d474a
 @dataclass(frozen=True, eq=False, repr=False)
 class GeneSets(Mapping[str, list[str]]):
     """Gene sets by name. `terms` has their `id`, `source` and ontology `depth`; `matrix` is sets x `genes`."""
@@ -33,14 +33,14 @@ class GeneSets(Mapping[str, list[str]]):
         ends = np.cumsum([0, *map(len, sets.values())])
         codes, genes = pd.factorize(np.fromiter(chain.from_iterable(sets.values()), object, ends[-1]))
         matrix = csr_array((codes >= 0, codes.clip(0), ends), shape=(len(sets), max(len(genes), 1)))
-        matrix.sum_duplicates()
         matrix.eliminate_zeros()
         terms = pd.DataFrame({"id": "", "source": "", "depth": np.nan} | columns, pd.Index(list(sets), name="term"))
         return cls(terms, pd.Index(genes, dtype=object), matrix if len(genes) else matrix[:, :0])
 
     def __getitem__(self, name: str) -> list[str]:
         row = self.terms.index.get_loc(name)
-        return list(self.genes.to_numpy()[self.matrix.indices[self.matrix.indptr[row] : self.matrix.indptr[row + 1]]])
+        columns = self.matrix.indices[self.matrix.indptr[row] : self.matrix.indptr[row + 1]]
+        return list(dict.fromkeys(self.genes.to_numpy()[columns]))
 
     def __iter__(self) -> Iterator[str]:
         yield from self.terms.index

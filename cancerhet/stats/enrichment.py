@@ -86,7 +86,7 @@ def _key(source: Source) -> tuple[str, Any, Any]:
         raise InputError("gene_sets must be a dictionary from names to lists of symbols, a file, or a list of these.")
     return "sets", tuple((name, tuple(genes)) for name, genes in source.items()), None
 
-# %% ../../nbs/stats/enrichment.ipynb #d815af43
+# %% ../../nbs/stats/enrichment.ipynb #075a155d
 @lru_cache(maxsize=4)
 def _catalogue(
     sources: tuple[Any, ...], universe: tuple[str, ...], smallest: int | None
@@ -94,7 +94,7 @@ def _catalogue(
     """The sets to test, the universe's genes, and which gene is in which set (genes x sets)."""
     genes, collections, blocks = pd.Index(distinct_genes(universe)), _collections(sources), []
     for sets in collections:
-        place = genes.get_indexer(current_symbols(map(str, sets.genes)))
+        place = genes.get_indexer(current_symbols(map(str, sets.genes.tolist())))
         known = np.flatnonzero(place >= 0)
         rename = csr_array((np.ones(len(known), bool), (known, place[known])), shape=(len(place), len(genes)))
         blocks.append(sets.matrix @ rename)

@@ -85,7 +85,7 @@ def _describe(
         pd.DataFrame(edges, columns=["network", "gene_a", "gene_b"]),
     )
 
-# %% ../../nbs/stats/networks.ipynb #c849d2aa
+# %% ../../nbs/stats/networks.ipynb #a3977924
 def find_networks(
     symbols: Iterable[str],
     *,
@@ -100,9 +100,10 @@ def find_networks(
 
     The null hypothesis is that `symbols` are a blind draw from the genes of `universe` that have their degrees.
     """
-    names = pd.Index(sorted(distinct_genes(universe)))
+    measured, chosen = distinct_genes(universe), distinct_genes(symbols)
+    names = pd.Index(sorted(measured))
     first, second = (names.get_indexer(current_symbols(edges.iloc[:, j])) for j in (0, 1))
-    graph, listed = _adjacency(first, second, len(names)), names.isin(list(distinct_genes(symbols)))
+    graph, listed = _adjacency(first, second, len(names)), names.isin(list(chosen))
     if not graph.nnz:
         raise InputError(
             f"No edge joins two measured genes: the network has {some(edges.iloc[:, 0])}, not {some(names)}."
@@ -116,9 +117,8 @@ def find_networks(
         drawn[np.argsort(bins + generator.random(len(bins)))] = ranked
         return max((score for score, _ in _grow(graph, drawn, size, most)), default=0)
 
-    return _describe(
-        graph, names, listed, size, most, resample(best_score, permutations, rng=rng, description="Networks")
-    )
+    null = resample(best_score, permutations, rng=rng, description="Networks")
+    return _describe(graph, names.map(measured | chosen), listed, size, most, null)
 
 # %% ../../nbs/stats/networks.ipynb #fea4530a
 def coexpression_networks(
