@@ -5,19 +5,92 @@
 # %% auto #0
 __all__ = ['Cohort']
 
-# %% ../../nbs/data/cohort.ipynb #55455a56
+# %% ../../nbs/data/cohort.ipynb #f9c7adee
 from collections.abc import Iterable
 from copy import copy
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from .errors import InputError, some
+from .errors import InputError, Note, check_size, count, some
+from .features import describe_features
+from .samples import Samples
+from .values import Matrix, Scale, impute, to_log
 
-# %% ../../nbs/data/cohort.ipynb #3d0a816f
-class Cohort:
-    """Expression (samples x features), clinical data and feature annotation, aligned by id."""
+# %% ../../nbs/data/cohort.ipynb #c8819ad7
+# The summary rows of STAR, HTSeq and spreadsheets.
+_TOTALS = ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous", "Total", "TOTAL", "total", "Sum", "Average"]
+_TOTALS += ["__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"]
+
+
+def _as_matrix(expression: pd.DataFrame) -> tuple[Matrix, list[Note]]:
+    try:
+        values = np.array(expression.to_numpy(dtype=float, na_value=np.nan), order="C")
+    except (TypeError, ValueError) as error:
+        text = expression.select_dtypes(exclude="number").columns
+        raise InputError(
+            f"Expression values must be numbers, with samples in rows. Check column {some(text)}."
+        ) from error
+    finite = np.isfinite(values)
+    if not finite.any():
+        raise InputError("The expression table holds no values.")
+    if finite.all() or not (infinite := np.isinf(values)).any():
+        return values, []
+    # Minus infinity is the logarithm of zero: a floor, not a gap.
+    values[infinite] = np.where(values[infinite] < 0, values[finite].min(), np.nan)
+    rule = "-inf became the lowest value in the table, and +inf missing"
+    return values, [("missing", f"Replaced {count(infinite.sum(), 'infinite value')}: {rule}.")]
+
+
+def _complete(
+    values: Matrix, samples: pd.Index, features: pd.Index, scale: Scale
+) -> tuple[Matrix, pd.Index, list[Note]]:
+    """The values on a log scale and without gaps, the features that remain, and the notes."""
+    notes, missing = [], np.isnan(values)
+    if (sparse := missing.mean(axis=0) > 0.5).all():
+        raise InputError("Every feature is missing in more than half of the samples.")
+    if sparse.any():
+        notes.append(
+            (
+                "missing",
+                f"Left out {count(sparse.sum(), 'feature')} that are mostly missing: {some(features[sparse])}.",
+            )
+        )
+        values, missing, features = values[:, ~sparse], missing[:, ~sparse], features[~sparse]
+    values, scaled = to_log(values, scale)
+    notes += scaled
+    if missing.any():
+        values = impute(values)
+        notes.append(
+            (
+                "missing",
+                f"Imputed {count(missing.sum(), 'missing value')} ({missing.mean():.2%}) from the 10 nearest genes.",
+            )
+        )
+    if (poor := missing.mean(axis=1) > 0.2).any():
+        notes.append(
+            (
+                "missing",
+                f"Over a fifth of the values are imputed in {count(poor.sum(), 'sample')}: {some(samples[poor])}.",
+            )
+        )
+    floor = (values == values.min(axis=0)).mean(axis=0)
+    for flagged, state in [
+        (floor == 1, "constant"),
+        ((floor < 1) & (floor > max(0.2, 2 / len(values))), "at a floor in over a fifth of the samples"),
+    ]:
+        if flagged.any():
+            notes.append(("ties", f"Kept {count(flagged.sum(), 'feature')} found {state}: {some(features[flagged])}."))
+    return values, features, notes
+
+# %% ../../nbs/data/cohort.ipynb #4a6977ca
+class Cohort(Samples):
+    """Expression (samples x features), clinical data and feature annotation, aligned by id.
+
+    `time`, `event` and `patient` name clinical columns, and `event_value` the status that marks the event. `features`
+    is a table by feature id with a `symbol` column. `notes` are a reader's lines for the audit.
+    """
 
     def __init__(
         self,
@@ -29,66 +102,67 @@ class Cohort:
         event_value: object = None,
         patient: str | None = None,
         features: pd.DataFrame | None = None,
-        scale: Literal["auto", "log", "linear", "counts"] = "auto",
+        scale: Scale = "auto",
+        keep_normals: bool = False,
         name: str = "cohort",
         simulated: bool = False,
+        notes: Iterable[Note] = (),
     ) -> None:
-        notes = []
-        if clinical is None:
-            clinical = pd.DataFrame(index=expression.index)
-        shared = expression.index.intersection(clinical.index, sort=False)
-        if shared.empty:
-            raise InputError(f"No sample id is shared: {some(expression.index)} against {some(clinical.index)}.")
-        expression = expression.loc[shared].astype(float)
-        if scale == "linear" or (scale == "auto" and expression.max(axis=None) > 100):
-            expression = np.log2(expression.clip(lower=1))
-            notes.append(("scale", "Linear intensities were transformed by log2."))
-        if missing := int(expression.isna().to_numpy().sum()):
-            expression = expression.dropna(axis=1, how="all").fillna(expression.mean())
-            notes.append(("missing", f"{missing} missing values were replaced by their gene's mean."))
-        if features is None:
-            features = pd.DataFrame({"symbol": expression.columns}, index=expression.columns)
-        self.expression, self.clinical = expression, clinical.loc[shared]
-        self.features = features.loc[expression.columns]
-        self.audit = pd.DataFrame(notes, columns=["topic", "note"])
-        self.time, self.event, self.event_value, self.patient = time, event, event_value, patient
-        self.name, self.simulated = name, simulated
-        for column in filter(None, (time, event, patient)):
-            self.column(column)
+        if not isinstance(expression, pd.DataFrame) or not isinstance(clinical, pd.DataFrame | None):
+            raise InputError("Cohort takes DataFrames with samples in rows. For files or an AnnData, use read_cohort.")
+        check_size(len(expression), expression.shape[1], name)
+        totals = expression.columns.isin(_TOTALS)
+        values, changes = _as_matrix(expression.loc[:, ~totals] if totals.any() else expression)
+        if totals.any():
+            changes.append(("features", f"Left out totals that are not genes: {some(expression.columns[totals], 6)}."))
+        if (empty := np.isnan(values).all(axis=1)).any():
+            changes.append(
+                ("samples", f"Left out {count(empty.sum(), 'sample')} with no values: {some(expression.index[empty])}.")
+            )
+        measured = expression.index[~empty]
+        super().__init__(
+            measured,
+            clinical,
+            time=time,
+            event=event,
+            event_value=event_value,
+            patient=patient,
+            keep_normals=keep_normals,
+            name=name,
+            simulated=simulated,
+        )
+        samples = self.clinical.index
+        if len(samples) < len(values):
+            values = values[np.flatnonzero(~empty)[measured.get_indexer(samples)]]
+        annotation, described = describe_features(expression.columns[~totals], features)
+        values, ids, completed = _complete(values, samples, annotation.index, scale)
+        self.expression = pd.DataFrame(values, index=samples, columns=ids)
+        self.features = annotation if len(ids) == len(annotation) else annotation.loc[ids]
+        lines = [
+            ("size", f"{self._size()}."),
+            *notes,
+            *changes,
+            *self.audit.to_numpy().tolist(),
+            *described,
+            *completed,
+        ]
+        self.audit = pd.DataFrame(lines, columns=["topic", "note"])
 
-    def column(self, name: str) -> pd.Series:
-        """A clinical column."""
-        if name not in self.clinical:
-            raise InputError(f'There is no column "{name}". The columns are {some(self.clinical, 20)}.')
-        return self.clinical[name]
-
-    def labels(self, name: str) -> pd.Series:
-        """A clinical column as an ordered categorical of text, missing where it is blank."""
-        return self.column(name).astype("string").astype(object).astype(pd.CategoricalDtype(ordered=True))
-
-    @property
-    def patients(self) -> pd.Series:
-        """Each sample's patient. Without `patient=`, every sample is its own."""
-        own = self.clinical.index.to_series()
-        return own if self.patient is None else self.column(self.patient).fillna(own)
-
-    def one_per_patient(self, samples: Iterable[str] | None = None) -> pd.Index:
-        """Of `samples` (default: all), each patient's first by sample id, in the cohort's order."""
-        patients = self.patients if samples is None else self.patients[self.clinical.index.isin(list(samples))]
-        return patients.index[patients.index.isin(patients.sort_index().drop_duplicates().index)]
-
-    @property
-    def survival(self) -> pd.DataFrame | None:
-        """`time` (float) and `event` (bool) of the samples that have both. None without `time=` and `event=`."""
-        if self.time is None or self.event is None:
-            return None
-        table = pd.DataFrame({"time": self.column(self.time), "event": self.column(self.event)}).dropna()
-        return table.assign(event=table["event"] == (1 if self.event_value is None else self.event_value))
+    def _size(self) -> str:
+        return f"{super()._size()} and {count(self.expression.shape[1], 'feature')}"
 
     def by_symbol(self) -> pd.DataFrame:
-        """Samples x symbols. Of several features with one symbol, the most variable stands for the gene."""
-        symbols = self.features["symbol"][self.expression.var().sort_values(ascending=False).index]
-        symbols = symbols.dropna().drop_duplicates().sort_values()
+        """Samples x current gene symbols, sorted. Of a gene's several features, the most variable stands for it.
+
+        Features with no symbol, or with several (`A /// B`), are left out.
+        """
+        from cancerhet.data.annotation import current_symbols
+
+        symbols = self.features["symbol"][
+            self.expression.var().sort_values(ascending=False, kind="stable").index
+        ].dropna()
+        symbols = symbols.loc[["///" not in symbol for symbol in symbols]]
+        symbols = pd.Series(current_symbols(symbols), index=symbols.index).drop_duplicates().sort_values()
         return self.expression[symbols.index].set_axis(list(symbols), axis=1)
 
     def subset(self, samples: Iterable[str] | None = None, features: Iterable[str] | None = None) -> Self:

@@ -5,81 +5,78 @@
 # %% auto #0
 __all__ = ['CHROMOSOMES', 'Segments', 'read_segments']
 
-# %% ../../nbs/data/segments.ipynb #7dc0c4b3
+# %% ../../nbs/data/segments.ipynb #2a13f801
 from collections.abc import Iterable
 from copy import copy
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
-from .errors import InputError, some
+from .cells import Decimal, is_number, key
+from .clinical import read_clinical
+from .errors import InputError, Note, check_size, count, some
+from .ids import refuse_repeats
+from .lines import kind, name_of
+from .samples import Samples
+from .tables import Table, open_table
 
-# %% ../../nbs/data/segments.ipynb #023fa71c
+# %% ../../nbs/data/segments.ipynb #d08b07b5
 CHROMOSOMES = (*map(str, range(1, 23)), "X", "Y")
 _COLUMNS = ["sample", "chromosome", "start", "end", "value"]
 
 
-def _tidy(table: pd.DataFrame) -> tuple[pd.DataFrame, list[tuple[str, str]]]:
+def _tidy(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
     notes = []
-    names = table["chromosome"].astype(str).str.upper().str.removeprefix("CHR").replace({"23": "X", "24": "Y"})
-    table = table.assign(chromosome=pd.Categorical(names, CHROMOSOMES, ordered=True))
-    if unusable := int(table.isna().any(axis=1).sum()):
-        notes.append(("segments", f"{unusable} segments off chromosomes 1 to Y, or with an empty cell, were left out."))
-    table = table.dropna().astype({"start": "int64", "end": "int64", "value": float})
+    names = table["chromosome"].astype(str).str.strip().str.upper().str.replace(r"^(CHR)?0?|\.0$", "", regex=True)
+    table = table.assign(chromosome=pd.Categorical(names.replace({"23": "X", "24": "Y"}), CHROMOSOMES, ordered=True))
+    if (elsewhere := table["chromosome"].isna()).all():
+        raise InputError(f"No segment is on a chromosome from 1 to Y. The chromosomes are {some(names.unique())}.")
+    blank = ~elsewhere & (~np.isfinite(table[_COLUMNS[2:]].astype(float)).all(axis=1) | table["sample"].isna())
+    for out, reason in [(elsewhere, f"on {some(names[elsewhere].unique())}"), (blank, "with a missing cell")]:
+        if out.any():
+            notes.append(("segments", f"Left out {count(out.sum(), 'segment')} {reason}."))
+    if (table := table[~elsewhere & ~blank]).empty:
+        raise InputError("No segment has a sample, a start, an end and a value.")
+    table = table.astype({"start": "int64", "end": "int64", "value": float})
     if (backward := table["start"] > table["end"]).any():
         raise InputError(f"Segments of {some(table['sample'][backward].unique())} end before they start.")
     table = table.sort_values(_COLUMNS[:4], ignore_index=True)
     keys = [table["sample"], table["chromosome"]]
     covered = table["end"].groupby(keys, observed=True).cummax().groupby(keys, observed=True).shift(fill_value=-1)
     if overlapping := int((table["start"] <= covered).sum()):
-        notes.append(("overlap", f"{overlapping} segments were cut back to the bases that no earlier one covers."))
+        notes.append(("overlap", f"Cut {count(overlapping, 'segment')} back to the bases that no earlier one covers."))
     table["start"] = table["start"].clip(lower=covered + 1)
     return table[table["start"] <= table["end"]].reset_index(drop=True), notes
 
-# %% ../../nbs/data/segments.ipynb #2ff6492d
-class Segments:
-    """Copy-number segments (sample, chromosome, start, end, value) and clinical data, aligned by sample id."""
+# %% ../../nbs/data/segments.ipynb #b2e019d9
+class Segments(Samples):
+    """Copy-number segments (sample, chromosome, start, end, value) and clinical data, aligned by sample id.
+
+    The options (`patient`, `time`, `event`, `name` and so on) are those of `Cohort`.
+    """
 
     def __init__(
         self,
         segments: pd.DataFrame,
         clinical: pd.DataFrame | None = None,
         *,
-        patient: str | None = None,
-        name: str = "cohort",
-        simulated: bool = False,
+        notes: Iterable[Note] = (),
+        **options: Any,
     ) -> None:
-        table, notes = _tidy(segments[_COLUMNS])
+        if absent := [column for column in _COLUMNS if column not in segments]:
+            raise InputError(f"The segments need a column {some(absent)}. They have {some(segments, 8)}.")
+        table, changes = _tidy(segments[_COLUMNS])
         samples = pd.Index(table["sample"].unique())
-        if clinical is None:
-            clinical = pd.DataFrame(index=samples)
-        shared = samples.intersection(clinical.index, sort=False)
-        if shared.empty:
-            raise InputError(f"No sample id is shared: {some(samples)} against {some(clinical.index)}.")
-        if len(shared) < len(samples):
-            notes.append(("samples", f"{len(samples) - len(shared)} samples without clinical data were left out."))
-        self.segments = table[table["sample"].isin(shared)].reset_index(drop=True)
-        self.clinical, self.audit = clinical.loc[shared], pd.DataFrame(notes, columns=["topic", "note"])
-        self.patient, self.name, self.simulated = patient, name, simulated
-        if patient is not None:
-            self.column(patient)
+        check_size(len(samples), 0, "segments")
+        super().__init__(samples, clinical, what="segment table", **options)
+        self.segments = table[table["sample"].isin(self.clinical.index)].reset_index(drop=True)
+        lines = [("size", f"{self._size()}."), *notes, *changes, *self.audit.to_numpy().tolist()]
+        self.audit = pd.DataFrame(lines, columns=["topic", "note"])
 
-    def column(self, name: str) -> pd.Series:
-        """A clinical column."""
-        if name not in self.clinical:
-            raise InputError(f'There is no column "{name}". The columns are {some(self.clinical, 20)}.')
-        return self.clinical[name]
-
-    def labels(self, name: str) -> pd.Series:
-        """A clinical column as an ordered categorical of text, missing where it is blank."""
-        return self.column(name).astype("string").astype(object).astype(pd.CategoricalDtype(ordered=True))
-
-    @property
-    def patients(self) -> pd.Series:
-        """Each sample's patient. Without `patient=`, every sample is its own."""
-        own = self.clinical.index.to_series()
-        return own if self.patient is None else self.column(self.patient).fillna(own)
+    def _size(self) -> str:
+        return f"{super()._size()} and {count(len(self.segments), 'segment')}"
 
     def subset(self, samples: Iterable[str]) -> Self:
         """The cohort cut to the given sample ids, with no further processing."""
@@ -88,13 +85,79 @@ class Segments:
         part.segments = self.segments[self.segments["sample"].isin(part.clinical.index)].reset_index(drop=True)
         return part
 
-# %% ../../nbs/data/segments.ipynb #0d1cbb13
-def read_segments(path: str | Path, clinical: str | Path | None = None, *, patient: str | None = None) -> Segments:
-    """Read a SEG file, and optionally a clinical table with samples in rows."""
-    table = pd.read_csv(path, sep="\t", converters={0: str, 1: str}).iloc[:, [0, 1, 2, 3, -1]]
-    return Segments(
-        table.set_axis(_COLUMNS, axis=1),
-        None if clinical is None else pd.read_csv(clinical, index_col=0, converters={0: str}),
-        patient=patient,
-        name=Path(path).resolve().parent.name,
-    )
+# %% ../../nbs/data/segments.ipynb #073f1b21
+_NAMES = {
+    "sample": "sample sampleid samplename id gdcaliquot gdcaliquotid aliquot tumorsamplebarcode barcode",
+    "chromosome": "chromosome chrom chr seqnames",
+    "start": "start locstart startposition startpos startbp chromstart",
+    "end": "end locend endposition endpos endbp chromend stop",
+    "value": "segmean segmentmean log2 log2ratio segcn meanlog2copyratio logr mean value",
+}
+
+
+def _positions(table: Table) -> dict[str, int]:
+    keys = list(map(key, table.header))
+    found = {
+        role: at[0] for role, names in _NAMES.items() if (at := [keys.index(n) for n in names.split() if n in keys])
+    }
+    if "value" not in found and {"copynumber", "cn", "totalcn", "nmajor"} & set(keys):
+        raise InputError(f'"{table.name}" holds absolute copy numbers. Give segment means as log2 ratios.')
+    if found.keys() >= set(_COLUMNS[1:]) and ("sample" in found or found["chromosome"] == 0):
+        return found
+    usual = dict(zip(_COLUMNS, [0, 1, 2, 3, len(keys) - 1], strict=True)) | found
+    if not 5 <= len(keys) <= 6 + len(found) or len(set(usual.values())) < 5:
+        raise InputError(
+            f'"{table.name}" needs sample, chromosome, start, end and mean. It has {some(table.header, 8)}.'
+        )
+    return usual
+
+
+def _read_file(path: Path, decimal: Decimal) -> tuple[pd.DataFrame, list[Note]]:
+    table = open_table(path)
+    if len(table.header) > 4 and all(map(is_number, table.header[2:4])):
+        table = open_table(path, header=False)
+    at = _positions(table)
+    # Positions are whole, so a point or comma in them can only group thousands.
+    grouped: Decimal = "comma" if any(cell.count(".") > 1 for cell in table.text(at["end"], 1000)) else "point"
+    start, end = table.numbers([at["start"], at["end"]], grouped if decimal == "auto" else decimal).T
+    if np.any(start % 1 > 0) or np.any(end % 1 > 0):
+        raise InputError(
+            f'The positions in "{table.name}" ({some(table.text(at["end"], 2))}) must be whole numbers of bases.'
+        )
+    own = Path(path.name.removesuffix(".gz")).stem.removesuffix(".call")
+    frame = pd.DataFrame({"chromosome": table.text(at["chromosome"]), "start": start, "end": end})
+    frame["sample"] = [sample or None for sample in table.text(at["sample"])] if "sample" in at else own
+    frame["value"] = table.numbers([at["value"]], decimal)[:, 0]
+    if len(frame) >= 20 and frame["value"].min() >= 0 and frame["value"].median() > 1.5:
+        raise InputError(
+            f'Column {some([table.header[at["value"]]])} of "{table.name}" does not look like log2 ratios.'
+        )
+    notes = list(table.notes)
+    if kind(path) == ".cns" or ("sample" not in at and key(table.header[at["value"]]) == "log2"):
+        frame["start"] += 1
+        notes.append(("segments", "CNVkit counts bases from 0, so 1 was added to each start."))
+    return frame, [*notes, ("file", f"Segment means are from column {some([table.header[at['value']]])}.")]
+
+# %% ../../nbs/data/segments.ipynb #107aa585
+def read_segments(
+    path: str | Path,
+    clinical: str | Path | pd.DataFrame | None = None,
+    *,
+    patient: str | None = None,
+    decimal: Decimal = "auto",
+    **options: Any,
+) -> Segments:
+    """Read a SEG or CNVkit file, or a folder of them, and optionally a clinical table. Options go to `Segments`."""
+    files = [Path(path).expanduser()]
+    if files[0].is_dir():
+        files = sorted(file for file in files[0].rglob("*") if {".seg", ".cns"} & set(Path(file.name.lower()).suffixes))
+        if not files:
+            raise InputError(f'There is no .seg or .cns file in "{path}".')
+    frames, notes = zip(*(_read_file(file, decimal) for file in files), strict=True)
+    samples = [sample for frame in frames for sample in frame["sample"].dropna().unique()]
+    refuse_repeats(samples, f'the files of "{path}"')
+    if isinstance(clinical, str | Path):
+        clinical = read_clinical(clinical, samples=samples, patient=patient, decimal=decimal)
+    audit = dict.fromkeys(note for part in notes for note in part)
+    options = {"name": name_of(path), **options}
+    return Segments(pd.concat(frames, ignore_index=True), clinical, patient=patient, notes=audit, **options)
