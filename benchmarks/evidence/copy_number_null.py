@@ -58,6 +58,12 @@ def run():
                 results.append(table if small else table.assign(p_value=p_value(table["auc"], null)))
         yield from summarise(len(stages), results)
 
+    for control, case in TASKS:  # a closer look at the mean: 25 single splits in each of 40 small cohorts
+        options = {"control": control, "case": case, "repeats": 1, "permutations": 25, "rng": generator}
+        null = pd.concat(ch.classify_progression(shuffled(cohort, PAPER, generator), **options).null for _ in range(40))
+        means = {row: f"{aucs.mean():.3f} ± {aucs.sem():.3f}" for row, aucs in null.items()}
+        yield {"1,000 shuffles of 43": f"{control}, {case}"} | means
+
     histograms, is_case = distributions(cohort).to_numpy(), np.arange(33) >= 10
     for kernel in ("linear", "rbf"):
         aucs = []

@@ -28,16 +28,16 @@ def _ratio(hits: Floats, chances: Floats | Bools) -> tuple[Floats, Floats]:
 def _variance(influence: Floats, patients: Ints) -> Floats:
     return np.asarray(2 * (pd.DataFrame(influence).groupby(patients).sum().to_numpy() ** 2).sum(axis=0))
 
-# %% ../../nbs/copynumber/indices.ipynb #bb9a0efc
-def _wilson(share: Floats, variance: Floats, most: Floats | float) -> tuple[Floats, Floats]:
+# %% ../../nbs/copynumber/indices.ipynb #d70c354b
+def _wilson(share: Floats, variance: Floats, most: Floats | float, quantile: float) -> tuple[Floats, Floats]:
     tosses = np.divide(share * (1 - share), variance, out=np.full(len(share), np.inf), where=variance > 1e-12)
-    pull = stats.norm.isf(0.025) ** 2 / np.clip(np.minimum(tosses, most), 1e-9, None)
+    pull = quantile**2 / np.clip(np.minimum(tosses, most), 1e-9, None)
     half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     return ((share + pull / 2 - half) / (1 + pull)).clip(0, share), ((share + pull / 2 + half) / (1 + pull)).clip(
         share, 1
     )
 
-# %% ../../nbs/copynumber/indices.ipynb #ab257ca2
+# %% ../../nbs/copynumber/indices.ipynb #498d314f
 INDICES = ("sensitivity", "specificity", "ppv", "npv")
 
 
@@ -61,16 +61,18 @@ def index_table(validations: Sequence[Validation], is_case: Bools, patients: Int
     } | ratios
     sizes["auc"] = sizes["balanced_accuracy"] = 4 / (1 / sizes["sensitivity"] + 1 / sizes["specificity"])
 
-    table = pd.DataFrame(index=pd.Index(ROWS, name="representation"))
+    student = stats.t(min(len(np.unique(patients[side])) for side in (is_case, ~is_case)) - 1)
+    quantile, table = student.isf(0.025), pd.DataFrame(index=pd.Index(ROWS, name="representation"))
     for name, (estimate, moves) in ratios.items():
         table[name] = estimate
-        table[f"{name}_low"], table[f"{name}_high"] = _wilson(estimate, _variance(moves, patients), sizes[name])
+        table[f"{name}_low"], table[f"{name}_high"] = _wilson(
+            estimate, _variance(moves, patients), sizes[name], quantile
+        )
 
     baseline = list(ROWS).index("chromosome_means")
     gain, error = auc - auc[baseline], np.sqrt(_variance(influence - influence[:, [baseline]], patients))
     error[error < 1e-9] = np.nan  # the baseline itself, or a row that differs from it equally in every patient
-    student = stats.t(min(len(np.unique(patients[side])) for side in (is_case, ~is_case)) - 1)
-    half = student.isf(0.025) * error
+    half = quantile * error
     return table.assign(
         gain=gain, gain_low=gain - half, gain_high=gain + half, p_gain=2 * student.sf(abs(gain) / error)
     )
