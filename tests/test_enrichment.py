@@ -87,7 +87,7 @@ def test_gmt_as_a_spreadsheet_saves_it(tmp_path):
         path.write_bytes(content)
         with pytest.raises(ch.InputError, match=r"sets\.gmt"):
             ch.enrich(["MYC"], universe=["MYC", "ESR1"], gene_sets=[path, {"d": ["MYC"]}])
-    with pytest.raises(ch.InputError, match="No such file"):
+    with pytest.raises(ch.InputError, match="no file"):
         read_gene_sets(tmp_path / "absent.gmt")
 
 
@@ -97,6 +97,8 @@ def test_gmt_as_a_spreadsheet_saves_it(tmp_path):
         ("e.tsv", "TP53\tMDM2\nMDM2\tTP53\nTP53\tTP53\n"),
         ("e.csv", "gene1,gene2,score\nTP53,MDM2,0.9\n"),
         ("e.tsv", "id\tSymbol A\tSymbol B\n1\tTP53\tMDM2\n"),
+        ("e.tsv", "score\tgene_a\tgene_b\n1e-3\tTP53\tMDM2\n"),
+        ("e.txt", "protein1 protein2 score\nTP53 MDM2 900\n"),
         ("e.sif", "TP53 pp MDM2\nMYC\n"),
     ],
 )

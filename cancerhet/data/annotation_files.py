@@ -5,10 +5,8 @@
 # %% auto #0
 __all__ = ['BRANCHES', 'read_gmt', 'read_ontology', 'read_gene_sets', 'read_collections', 'read_edges']
 
-# %% ../../nbs/data/annotation_files.ipynb #8ec0f240
-import gzip
+# %% ../../nbs/data/annotation_files.ipynb #1563ac62
 import re
-import zlib
 from collections import defaultdict
 from io import StringIO
 from pathlib import Path
@@ -17,31 +15,18 @@ import pandas as pd
 
 from .errors import InputError, some
 from .gene_sets import GeneSets, propagate, specific
+from .lines import kind, read_lines
 from .tables import read_table
 
-# %% ../../nbs/data/annotation_files.ipynb #9529928f
+# %% ../../nbs/data/annotation_files.ipynb #abaa0280
 BRANCHES = {"biological_process": "BP", "molecular_function": "MF", "cellular_component": "CC"}
 
-
-def _text(path: Path) -> str:
-    try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            return str(file.read())
-    except UnicodeDecodeError as error:
-        raise InputError(f'"{path}" is not UTF-8 text. Save it as tab-separated UTF-8.') from error
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f'"{path}" cannot be read: {getattr(error, "strerror", None) or error}.') from error
-
-
-def _kind(path: str | Path) -> str:
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
-
-# %% ../../nbs/data/annotation_files.ipynb #64aff3e7
+# %% ../../nbs/data/annotation_files.ipynb #34569129
 def read_gmt(path: str | Path) -> GeneSets:
     """The gene sets of a GMT file. The description becomes `id`, and the file's name `source`."""
     sets: dict[str, list[str]] = {}
     ids = []
-    for number, line in enumerate(_text(Path(path)).split("\n"), 1):
+    for number, line in enumerate(read_lines(path)[0], 1):
         cells = [cell.strip(' "') for cell in line.split("\t")]
         if not any(cells) or (line.startswith("#") and len(cells) < 3):
             continue
@@ -55,12 +40,12 @@ def read_gmt(path: str | Path) -> GeneSets:
         raise InputError(f'"{path}" holds no gene set. Each line needs a name, a description and genes.')
     return GeneSets.of(sets, id=ids, source=re.sub(r"(?i)(\.gmt)?(\.gz)?$", "", Path(path).name))
 
-# %% ../../nbs/data/annotation_files.ipynb #74144c11
+# %% ../../nbs/data/annotation_files.ipynb #ca495afc
 def read_ontology(obo: str | Path, gaf: str | Path) -> GeneSets:
     """Every term of a Gene Ontology release, with the genes of the terms below it."""
     import obonet  # brings networkx with it, which nothing else in this layer needs
 
-    text = _text(Path(obo))
+    text = "\n".join(read_lines(obo)[0])
     try:
         graph = obonet.read_obo(StringIO(text))
     except (ValueError, KeyError) as error:
@@ -68,7 +53,7 @@ def read_ontology(obo: str | Path, gaf: str | Path) -> GeneSets:
     terms = {term: data for term, data in graph.nodes(data=True) if data.get("namespace") in BRANCHES}
     renamed = {old: term for term, data in terms.items() for old in data.get("alt_id", [])}
     direct = defaultdict(list)
-    for number, line in enumerate(_text(Path(gaf)).split("\n"), 1):
+    for number, line in enumerate(read_lines(gaf)[0], 1):
         if not line.strip() or line.startswith("!"):
             continue
         if len(cells := [cell.strip() for cell in line.split("\t", 7)]) < 7:
@@ -88,35 +73,35 @@ def read_gene_sets(path: str | Path, gaf: str | Path | None = None) -> GeneSets:
     """The sets of a GMT file, or the specific terms of an OBO file with its `gaf`."""
     if gaf is not None:
         return specific(read_ontology(path, gaf))
-    if _kind(path) in (".obo", ".gaf"):
+    if kind(path) in (".obo", ".gaf"):
         raise InputError(f'"{path}" is half of an ontology. Give one OBO file and one GAF file together.')
     return read_gmt(path)
 
 
 def read_collections(*paths: str | Path) -> list[GeneSets]:
     """A collection for each GMT file of `paths`, and one for an OBO and a GAF file among them."""
-    obo, gaf = ([path for path in paths if _kind(path) == kind] for kind in (".obo", ".gaf"))
+    obo, gaf = ([path for path in paths if kind(path) == suffix] for suffix in (".obo", ".gaf"))
     pair = obo + gaf if len(obo) == len(gaf) == 1 else []
     return [read_gene_sets(path) for path in paths if path not in pair] + ([read_gene_sets(*pair)] if pair else [])
 
-# %% ../../nbs/data/annotation_files.ipynb #ba4d9d86
+# %% ../../nbs/data/annotation_files.ipynb #0f06d786
 def read_edges(path: str | Path) -> pd.DataFrame:
     """The undirected edges of a network, as the columns `gene_a` and `gene_b`."""
-    if _kind(path) == ".sif":
-        lines = (line.split("\t" if "\t" in line else None) for line in _text(Path(path)).splitlines())
+    if kind(path) == ".sif":
+        lines = (line.split("\t" if "\t" in line else None) for line in read_lines(path)[0])
         table = pd.DataFrame([(cells[0], other) for cells in lines for other in cells[2:]])
     else:
         table = read_table(path, header=False)
-    if table.shape[1] < 2 or table.empty:
-        raise InputError(f'"{path}" is not an edge list. Each row needs two gene symbols, split by a tab or a comma.')
+    body = table.iloc[1:] if len(table) > 1 else table
+    table = table[[name for name in table if body[name].str.contains("[A-DF-Za-df-z]").any()]]  # not scores or ids
+    if table.shape[1] < 2:
+        raise InputError(f'"{path}" is not an edge list. It needs two columns of gene symbols.')
     named = table.columns[table.iloc[0].str.contains("symbol", case=False)]
-    pairs = table[named if len(named) == 2 else table.columns[:2]].apply(lambda column: column.str.strip())
+    pairs = table[named if len(named) == 2 else table.columns[:2]]
     words = pairs.iloc[0].str.contains("gene|protein|node|source|target|from|^to$|symbol|interactor", case=False)
     if words.all() and not pairs.iloc[1:].isin(list(pairs.iloc[0])).any(axis=None):
         pairs = pairs.iloc[1:]
     edges = sorted({(min(a, b), max(a, b)) for a, b in pairs.to_numpy() if a and b and a != b})
-    if not edges or pairs.apply(lambda column: column.str.fullmatch(r"[\d.,]*").all()).any():
-        raise InputError(
-            f'"{path}" needs gene symbols in its first two columns, which start {some(table.iloc[0, :2])}.'
-        )
+    if not edges:
+        raise InputError(f'"{path}" has no row that names two different genes.')
     return pd.DataFrame(edges, columns=["gene_a", "gene_b"])
