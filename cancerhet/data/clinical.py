@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['typed', 'clinical_frame', 'read_clinical']
 
-# %% ../../nbs/data/clinical.ipynb #937acbfa
+# %% ../../nbs/data/clinical.ipynb #e0ee8748
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from .cells import Decimal, is_missing, is_number, key, mostly_text, to_numbers
+from .cells import Decimal, decimal_mark, is_missing, is_number, key, mostly_text, to_numbers
 from .errors import InputError, Note, count, some
 from .features import numbered
 from .ids import match_ids, refuse_repeats
@@ -23,12 +23,13 @@ from .labels import label_key
 from .lines import kind, read_lines
 from .tables import Table, open_table
 
-# %% ../../nbs/data/clinical.ipynb #948c8bb3
+# %% ../../nbs/data/clinical.ipynb #cae49458
 def typed(
     text: pd.DataFrame, *, keep: Collection[str] = (), decimal: Decimal = "auto", semicolons: bool = False
 ) -> pd.DataFrame:
     """A table of text with its missing cells marked and its numeric columns converted, except those in `keep`."""
     columns, kept = {}, set(map(label_key, keep))
+    decimal = decimal_mark(text.fillna("").to_numpy().flat) if decimal == "auto" else decimal
     for name, column in text.fillna("").items():
         cells = {cell for cell in column if not is_missing(cell)}
         columns[name] = column.where(column.isin(cells)).astype(object)
@@ -41,7 +42,7 @@ def typed(
                 columns[name] = pd.Series(values.astype(int if whole else float), index=text.index)
     return pd.DataFrame(columns, index=text.index)
 
-# %% ../../nbs/data/clinical.ipynb #d0fd4486
+# %% ../../nbs/data/clinical.ipynb #54cf0372
 _ID_NAMES = ["sampleid", "sample", "samplename", "sampleidentifier", "geoaccession", "samplebarcode", "barcode"]
 
 
@@ -72,6 +73,8 @@ def clinical_frame(
     if column:
         notes.append(("ids", f'The sample ids of "{table.name}" are in column {some([table.header[column]])}.'))
     ids = table.text(column)
+    if samples and not match_ids(samples, ids)[0] and len(set(ids)) < len(ids):
+        raise InputError(f'No sample id is shared: no column of "{table.name}" holds ids such as {some(samples, 3)}.')
     refuse_repeats(filter(None, ids), f'"{table.name}"')
     names = [" ".join(name.split()) or f"column {at + 1}" for at, name in enumerate(table.header)]
     if renamed := [new for old, new in zip(names, numbered(names), strict=True) if old != new]:

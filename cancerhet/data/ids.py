@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['Barcode', 'barcode', 'refuse_repeats', 'tumours', 'match_ids', 'join_ids']
 
-# %% ../../nbs/data/ids.ipynb #0d28eee3
+# %% ../../nbs/data/ids.ipynb #8a42fece
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from .errors import InputError, Note, count, some
 
@@ -54,7 +55,7 @@ def tumours(samples: Sequence[str]) -> tuple[list[str], list[Note]]:
     left_out = {*normal, *spare}
     return [sample for sample in samples if sample not in left_out], notes
 
-# %% ../../nbs/data/ids.ipynb #a2780b88
+# %% ../../nbs/data/ids.ipynb #99bc1859
 def _by_barcode(samples: Sequence[str], rows: Sequence[str]) -> dict[str, str]:
     by_patient = defaultdict(list)
     for row in rows:
@@ -76,7 +77,9 @@ def _by_barcode(samples: Sequence[str], rows: Sequence[str]) -> dict[str, str]:
 def _by_spelling(ids: Iterable[str]) -> dict[str, str]:
     groups = defaultdict(list)
     for sample in ids:
-        plain = re.sub(r"^.*[/\\](?=.*\.[bs]am$)|^x(?=\d)|\.(cel(\.gz)?|[bs]am)$", "", sample.casefold())
+        plain = re.sub(
+            r"^.*[/\\](?=.*\.[bs]am$)|^x(?=\d)|\.(cel(\.gz)?|[bs]am)$", "", normalize("NFC", sample).casefold()
+        )
         groups[re.sub(r"[\W_]", ".", plain)].append(sample)
     return {plain: group[0] for plain, group in groups.items() if len(group) == 1}
 

@@ -48,7 +48,7 @@ def reading(path: str | Path) -> Iterator[Path]:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:120]
         raise InputError(f'"{path}" cannot be read, and may be cut off or damaged: {cause.rstrip(".")}.') from error
 
-# %% ../../nbs/data/lines.ipynb #c25b2ac9
+# %% ../../nbs/data/lines.ipynb #c14ff883
 def _content(file: Path, matrix: bool) -> bytes:
     chunks, lines = [], 0
     with file.open("rb") as raw, pa.input_stream(raw, _COMPRESSION.get(file.suffix.lower())) as stream:
@@ -80,7 +80,7 @@ def read_lines(path: str | Path, *, matrix: bool = False) -> tuple[list[str], li
             text = _first_sheet(file, notes)
         else:
             encodings = ["utf-8", "windows-1252", "latin-1"]
-            text = UnicodeDammit(_content(file, matrix), user_encodings=encodings).unicode_markup or ""
+            text = UnicodeDammit(_content(file, matrix) or b" ", user_encodings=encodings).unicode_markup or ""
     if "\0" in text:
         raise InputError(f'"{path}" is not text, or not what its extension says. Save it as CSV, TSV, xlsx or Parquet.')
     if not text or text.isspace():

@@ -35,7 +35,7 @@ class Source:
     notes: list[Note] = field(default_factory=list)
     scale: Scale = "auto"
 
-# %% ../../nbs/data/matrix.ipynb #01f0e1eb
+# %% ../../nbs/data/matrix.ipynb #db6fb891
 _SAMPLE = re.compile(r"(?i)GSM\d|TCGA[-._]|[SED]RR\d|(sample|patient|tumou?r|subject|case|s)[-_. ]?\d+$")
 _FEATURE = re.compile(r"(?i)(gene|probe|feature|g)[-_. ]?\d+$")
 
@@ -53,8 +53,6 @@ def _genes_in_rows(table: Table, rows: Sequence[str], columns: Sequence[str], kn
         samples = sum(bool(_SAMPLE.match(name)) for name in ids)
         return (genes - samples if genes or samples else int(cytobands(ids).notna().sum())) / len(ids)
 
-    if max(len(rows), len(columns)) > 5000:
-        return len(rows) > len(columns)
     if abs(difference := lean(rows) - lean(columns)) > 0.5:
         return difference > 0
     corner = key(table.header[0])
@@ -69,7 +67,7 @@ def _genes_in_rows(table: Table, rows: Sequence[str], columns: Sequence[str], kn
         )
     return True
 
-# %% ../../nbs/data/matrix.ipynb #250e517e
+# %% ../../nbs/data/matrix.ipynb #a936ccd1
 _ANNOTATION = re.compile(
     r"(gene|entrez|entrezgene|ensembl|ensemblgene|probe|probeset|transcript|feature|hugo|hgnc|ncbi|ncbigene|unigene)"
     r"(id|ids|name|symbol|type|biotype|title|length)?|id|idref|identifier|symbol|name|description|locuslink|gweight"
@@ -79,6 +77,23 @@ _CLINICAL = re.compile(
     r"(os|rfs|dfs|pfs|dss|dmfs|surv|survival|fu|followup)?(time|event|status)?(days|months|years)?"
     r"|age|sex|gender|stage|grade|label|class|group|subtype|cluster|batch|patient(id)?|sample(id)?|id"
 )
+
+
+def _ids_first(table: Table, known: Sequence[str]) -> Table:
+    """The table with its ids in the first column."""
+    corner, first = table.header[0], table.text(0, 200)
+    if table.numbers_rows() or (len(table.header) > 1 and not any(table.text(0))):
+        return _ids_first(replace(table, header=table.header[1:], columns=table.columns[1:]), known)
+    if not corner or mostly_text(first) or _ANNOTATION.fullmatch(key(corner)) or _CLINICAL.fullmatch(key(corner)):
+        return table
+    if mostly_text(table.text(-1, 200)):
+        return replace(
+            table, header=[table.header[-1], *table.header[:-1]], columns=[table.columns[-1], *table.columns[:-1]]
+        )
+    alike = len({re.sub(r"\d+", "0", name) for name in table.header[:2]}) == 1
+    if corner in known or alike or all(re.fullmatch(r"-?\d+[.,]\d+", cell) for cell in first if cell):
+        raise InputError(f'"{table.name}" has no ids: its first column, {some([corner])}, holds {some(first, 2)}.')
+    return table
 
 
 def _value_columns(table: Table, named: Collection[int]) -> list[int]:
@@ -108,7 +123,7 @@ def _sample_ids(names: list[str]) -> tuple[list[str], list[Note]]:
         return short, [("ids", f"Sample ids are the BAM files' names: {some(names[:1])} is {some(short[:1])}.")]
     return names, []
 
-# %% ../../nbs/data/matrix.ipynb #843f9d94
+# %% ../../nbs/data/matrix.ipynb #800f8e9f
 def read_matrix(
     table: Table,
     *,
@@ -120,8 +135,7 @@ def read_matrix(
     """The expression data in a table. `known` are the clinical sample ids, and `clinical` names clinical columns."""
     if orientation not in ("auto", "genes-in-rows", "samples-in-rows"):
         raise InputError(f'The orientation is "auto", "genes-in-rows" or "samples-in-rows", not {some([orientation])}.')
-    if table.numbers_rows():
-        table = replace(table, header=table.header[1:], columns=table.columns[1:])
+    table = _ids_first(table, known)
     keys, notes = list(map(key, table.header)), list(table.notes)
     if {"chrom", "chromosome"} & set(keys) and {"segmean", "segmentmean", "log2"} & set(keys):
         raise InputError(f'"{table.name}" holds copy-number segments. Read it with read_segments (--segments).')

@@ -16,7 +16,7 @@ from .cells import key, to_numbers
 from .errors import InputError, Note, count, option, some
 from .labels import as_labels, find_class, label_key
 
-# %% ../../nbs/data/outcome.ipynb #97ee9ec3
+# %% ../../nbs/data/outcome.ipynb #f39d4568
 _EVENT = "1 1.0 true t yes y event dead deceased died death relapse relapsed recurred recurrence progressed progression"
 _CENSORED = "0 0.0 false f no n noevent alive living censored norelapse norecurrence diseasefree noprogression"
 _STATUS = dict.fromkeys(_EVENT.split(), True) | dict.fromkeys(_CENSORED.split(), False)
@@ -28,7 +28,7 @@ def event_classes(status: pd.Series, event_value: object = None) -> dict[str, bo
     if event_value is not None:
         marked = find_class(status, event_value)
         return {value: value == marked for value in values}
-    words = {value: re.sub(r"^([01]):.*", r"\1", label_key(value)) for value in values}
+    words = {value: re.sub(r"^([01]):.*", r"\1", label_key(value)).rstrip(".") for value in values}
     inverted = re.search(r"cens|alive|living", key(status.name)) and not re.search("dead|death", key(status.name))
     if not values:
         raise InputError(f"Column {some([status.name])} is empty.")
@@ -41,12 +41,16 @@ def event_classes(status: pd.Series, event_value: object = None) -> dict[str, bo
         )
     return {value: _STATUS[word] for value, word in words.items()}
 
-# %% ../../nbs/data/outcome.ipynb #ba7f87ca
+# %% ../../nbs/data/outcome.ipynb #770c3d01
 def _times(time: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(time):
         return time.astype(float)
     cells = pa.chunked_array([time.astype("string").fillna("").tolist()], pa.string())
-    values = to_numbers(cells, lambda at: f"Time column {some([time.name])}, sample {some([time.index[at]])}")
+    # A reader leaves "1.234" as text only where the point may group thousands.
+    doubtful = any("." in cell for cell in cells.to_pylist())
+    values = to_numbers(
+        cells, lambda at: f"Time column {some([time.name])}, sample {some([time.index[at]])}", semicolons=doubtful
+    )
     return pd.Series(values, index=time.index)
 
 

@@ -31,7 +31,7 @@ def detect_scale(values: Matrix) -> Scale:
     floored = low > 1 and np.sum(known == low) > max(0.01 * len(known), 2)
     return "counts" if not floored and np.array_equal(known, known.round()) else "linear"
 
-# %% ../../nbs/data/values.ipynb #ca8a41c7
+# %% ../../nbs/data/values.ipynb #3c832969
 def _log_cpm(counts: Matrix) -> tuple[Matrix, str]:
     if np.nanmin(counts) < 0:
         raise InputError(f"Counts cannot be negative. If these are log values, give {option('scale', 'log')}.")
@@ -41,7 +41,8 @@ def _log_cpm(counts: Matrix) -> tuple[Matrix, str]:
     # A constant gene would otherwise come to measure the library size.
     constant = np.nanmin(counts, axis=0) == np.nanmax(counts, axis=0)
     logs[:, constant] = np.nanmin(logs[:, constant], axis=0) + 0 * counts[:, constant]
-    return logs, f"read counts and transformed to log-CPM, log2(CPM + {prior:.3g})"
+    kept = ", with constant features kept constant" if constant.any() else ""
+    return logs, f"read counts and transformed to log-CPM, log2(CPM + {prior:.3g}){kept}"
 
 
 def to_log(values: Matrix, scale: Scale = "auto") -> tuple[Matrix, list[Note]]:
