@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import platform
-import resource
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import cancerhet as ch
-from benchmarks.peers import ONE_THREAD, Timing, compare, python_peer
+from benchmarks.peers import ONE_THREAD, MemoryWatch, Timing, compare, python_peer
 
 TREE = """
 import fastcluster
@@ -46,10 +45,11 @@ def simulated(n, p):
 def measure(n, p):
     ch.enumerate_gene_sets(simulated(80, 2000))
     cohort, start = simulated(n, p), time.process_time()
-    cores = ch.enumerate_gene_sets(cohort).cores
-    seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    with MemoryWatch() as memory:
+        cores = ch.enumerate_gene_sets(cohort).cores
+    seconds = time.process_time() - start
     digest = hashlib.sha256(repr(cores).encode()).hexdigest()[:8]
-    return seconds, peak / 2 ** (20 if sys.platform == "darwin" else 10), f"{len(cores)} sets, checksum {digest}"
+    return seconds, memory.peak / 2**20, f"{len(cores)} sets, checksum {digest}"
 
 
 def ours(n, p, processor=None):

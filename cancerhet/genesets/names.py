@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['MARKERS', 'symbols_of', 'name_sets']
 
-# %% ../../nbs/genesets/names.ipynb #f45a740c
+# %% ../../nbs/genesets/names.ipynb #4aeffaa7
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -57,14 +57,14 @@ def _by_markers(genes: list[str]) -> str | None:
     best = max(shared, key=lambda name: shared[name])
     return best if shared[best] >= max(2, min(6, len(genes) / 5)) else None
 
-# %% ../../nbs/genesets/names.ipynb #218a208b
+# %% ../../nbs/genesets/names.ipynb #5dbdad06
 def _by_family(genes: list[str]) -> str | None:
     stems = Counter(match[1] for gene in genes if (match := re.match(r"(?!LOC|KIAA|FLJ)([A-Z]{2,})\d", gene)))
     return next((f"{stem} family" for stem, count in stems.most_common(1) if count >= max(3, len(genes) / 2)), None)
 
 
-def _by_band(genes: list[str]) -> str | None:
-    places = [match for band in cytobands(genes).dropna() if (match := re.match(r"(\w+[pq])(\d+)", band))]
+def _by_band(located: Iterable[str]) -> str | None:
+    places = [match for band in located if (match := re.match(r"(\w+[pq])(\d+)", band))]
     for arm, count in Counter(place[1] for place in places).most_common(1):
         if count >= max(4, 2 * len(places) / 3):
             bands = sorted(int(place[2]) for place in places if place[1] == arm)
@@ -73,39 +73,40 @@ def _by_band(genes: list[str]) -> str | None:
 
 
 def _by_function(genes: list[str], universe: list[str]) -> str | None:
-    if len(genes) < 3 or cytobands(genes).count() < 3:
-        return None
     terms = enrich(genes, universe=universe).query(f"p_adjusted < 0.001 and overlap >= {max(3, len(genes) / 3)}")
     return str(terms["term"].iloc[0]) if len(terms) else None
 
-# %% ../../nbs/genesets/names.ipynb #7b2209e0
+# %% ../../nbs/genesets/names.ipynb #603aec5f
 def symbols_of(cohort: Cohort) -> pd.Series:
     """Each feature's current gene symbol, missing where it has none."""
     given = cohort.features["symbol"].astype("string").str.strip().replace("", pd.NA)
     return pd.Series(current_symbols(given), cohort.expression.columns, dtype=object).where(given.notna().to_numpy())
 
 
-def _name(core: pd.Series, universe: list[str]) -> tuple[str, str]:
-    counts = core.dropna().value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    genes = sorted(counts.index)
-    if len(genes) == 1 and core.notna().all():
+def _name(core: pd.Series, named: list[str], universe: list[str], bands: dict[str, str]) -> tuple[str, str]:
+    genes = sorted(set(named))
+    located = [bands[gene] for gene in genes if gene in bands]
+    if len(genes) == 1 and len(named) == len(core):
         return f"{genes[0]} probes", "probes"
-    if found := _by_markers(genes if len(genes) > 1 else list(core.dropna())):
+    if found := _by_markers(genes if len(genes) > 1 else named):
         return found, "markers"
-    for rule, name in (("gene family", _by_family), ("cytoband", _by_band)):
-        if found := name(genes):
-            return found, rule
-    if found := _by_function(genes, universe):
+    if found := _by_family(genes):
+        return found, "gene family"
+    if found := _by_band(located):
+        return found, "cytoband"
+    if len(located) >= 3 and (found := _by_function(genes, universe)):
         return found, "enrichment"
-    return "/".join(map(str, (counts if genes else core).index[:2])), "genes"
+    return "/".join([gene for gene, _ in Counter(sorted(named)).most_common(2)] or map(str, core.index[:2])), "genes"
 
 
 def name_sets(cores: Sequence[pd.Series], *, universe: pd.Series) -> pd.DataFrame:
     """Name sets, each a Series of symbols by feature id. By name: `named_by`, `artefact` and the `genes` as text."""
     known, rows = sorted(set(universe.dropna())), {}
+    bands = cytobands(known).dropna().to_dict()
     for core in cores:
-        label, rule = _name(core, known)
+        named = [symbol for symbol in core if isinstance(symbol, str)]
+        label, rule = _name(core, named, known, bands)
         name = next(name for k in range(len(cores)) if (name := f"{label} ({k + 1})" if k else label) not in rows)
-        rows[name] = rule, rule == "probes", ", ".join(sorted(set(core.dropna())))
+        rows[name] = rule, rule == "probes", ", ".join(sorted(set(named)))
     names = pd.Index(list(rows), name="set", dtype=object)
     return pd.DataFrame(list(rows.values()), names, ["named_by", "artefact", "genes"]).astype({"artefact": bool})

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['partition_threshold', 'Enumeration', 'enumerate_gene_sets']
 
-# %% ../../nbs/genesets/sets.ipynb #9614d54b
+# %% ../../nbs/genesets/sets.ipynb #c5f38e44
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..data.cohort import Cohort
 from ..data.errors import InputError, some
-from .families import Families, link_families
+from .families import Families, common_features, link_families
 from .grid import Grid, Stop, chance_distance, enumerate_instances
 from .names import name_sets, symbols_of
 from .partitions import Ranks
@@ -34,7 +34,7 @@ def partition_threshold(core: Floats, sizes: Ints) -> tuple[float, float]:
     cut = nearby[np.argmax(falling[nearby - 1] - falling[nearby])]
     return float(falling[cut - 1] + falling[cut]) / 2, float(1 - distance[best] / chance[best])
 
-# %% ../../nbs/genesets/sets.ipynb #4d65fa9f
+# %% ../../nbs/genesets/sets.ipynb #7adde0c7
 @dataclass(frozen=True)
 class Enumeration:
     """A cohort's sets: `cores` (name -> feature ids), `members` and `scores` (samples x sets), and a `table`.
@@ -58,10 +58,8 @@ class Enumeration:
 
     def genes(self, name: str, *, share: float = 0.5) -> list[str]:
         """The distinct gene symbols in at least `share` of a set's own instances. The default gives the core's."""
-        own = self.grid.instances[self.families.owns[:, self.position(name)]]
-        stretches = [self.grid.order[start : start + length] for start, length in own[["start", "length"]].to_numpy()]
-        features, votes = np.unique(np.concatenate(stretches), return_counts=True)
-        return sorted(set(self.symbols.iloc[features[votes >= share * len(own)]].dropna()))
+        features = common_features(self.grid, self.families.own[self.position(name)], share)
+        return sorted(set(self.symbols.iloc[features].dropna()))
 
     def features(self, instance: int) -> list[str]:
         """The feature ids of one instance, given its label in `cell` or `instances`."""
@@ -70,19 +68,19 @@ class Enumeration:
     def instances(self, name: str) -> pd.DataFrame:
         """Every instance that holds a set: its `size`, `tolerance`, `length`, and whether the set is `alone` in it."""
         k = self.position(name)
-        rows = self.grid.instances.assign(alone=self.families.owns[:, k])
-        return rows[self.families.held[:, k]].drop(columns="start")
+        rows = self.grid.instances.iloc[self.families.held[:, [k]].nonzero()[0]].drop(columns="start")
+        return rows.assign(alone=rows.index.isin(self.families.own[k]))
 
     def cell(self, size: int, tolerance: int) -> pd.DataFrame:
         """The instances at one size and tolerance, largest first, with the `sets` that each holds."""
         rows, names = self.grid.cell(size, tolerance).drop(columns="start"), self.table.index
-        return rows.assign(sets=[list(names[self.families.held[k]]) for k in rows.index])
+        return rows.assign(sets=[list(names[held]) for held in self.families.held[rows.index.to_numpy()].toarray()])
 
     def _repr_html_(self) -> str:
         head = f"<p>{len(self.cores)} gene sets from {len(self.grid.instances):,} instances.</p>"
         return head + (str(self.table.round(2).to_html(max_rows=12)) if self.cores else "")
 
-# %% ../../nbs/genesets/sets.ipynb #fbad8aaf
+# %% ../../nbs/genesets/sets.ipynb #16c4179f
 def enumerate_gene_sets(
     cohort: Cohort,
     *,
@@ -111,12 +109,12 @@ def enumerate_gene_sets(
     cores = [core[symbols.index[core].astype(str).argsort()] for core in families.cores]
     table = name_sets([symbols.iloc[core] for core in cores], universe=symbols)
     scores, members, rows = {}, {}, []
-    for name, core, own in zip(table.index, cores, families.owns.T, strict=True):
+    for name, core, own in zip(table.index, cores, families.own, strict=True):
         sizes = np.unique(grid.instances["size"][own])
         threshold, agreement = partition_threshold(values[:, core], sizes)
         scores[name] = np.ascontiguousarray(everyone[:, core]).sum(axis=1)
         members[name] = scores[name] > threshold
-        rows.append((len(core), members[name].sum(), agreement, own.sum(), len(sizes)))
+        rows.append((len(core), members[name].sum(), agreement, len(own), len(sizes)))
     counts = pd.DataFrame(rows, table.index, ["features", "samples", "agreement", "instances", "sizes"])
     return Enumeration(
         {name: list(symbols.index[core]) for name, core in zip(table.index, cores, strict=True)},

@@ -20,7 +20,7 @@ from .grid import enumerate_instances
 from .sets import partition_threshold
 from ..stats.resampling import Bools, Floats, Seed, resample
 
-# %% ../../nbs/genesets/stability.ipynb #bdd09197
+# %% ../../nbs/genesets/stability.ipynb #d4367169
 def correlation_tree(rows: Floats) -> Floats:
     """The average-linkage tree of the rows, with one minus their correlation as the distance."""
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -46,7 +46,7 @@ def _analyse(values: Floats, n_clusters: int | None) -> dict[tuple[str, str], Bo
     families = link_families(grid, values)
     genes, samples = (np.zeros((length, len(families.cores)), dtype=bool) for length in values.shape[::-1])
     for k, core in enumerate(families.cores):
-        threshold, _ = partition_threshold(values[:, core], np.unique(grid.instances["size"][families.owns[:, k]]))
+        threshold, _ = partition_threshold(values[:, core], np.unique(grid.instances["size"][families.own[k]]))
         genes[core, k], samples[:, k] = True, values[:, core].sum(axis=1) > threshold
     gene_tree, sample_tree = correlation_tree(values.T), correlation_tree(values - values.mean(axis=0))
     return {
