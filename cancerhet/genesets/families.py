@@ -56,7 +56,7 @@ def _seeds(grid: Grid) -> list[Ints]:
     count = _sow(grid.order, start[strictest], length[strictest], home, sizes, shared, held)
     return [np.flatnonzero(home == seed) for seed in range(count)]
 
-# %% ../../nbs/genesets/families.ipynb #bb282de7
+# %% ../../nbs/genesets/families.ipynb #88b24397
 @njit(cache=True, nogil=True)
 def _list_held(order: Ints, starts: Ints, lengths: Ints, home: Ints, sizes: Ints, ends: Ints, held: Ints) -> int:
     """Fill the sparse rows `ends` and `held` until `held` might overflow. Returns the number of rows done."""
@@ -79,7 +79,8 @@ def _vote(order: Ints, starts: Ints, lengths: Ints, votes: Ints) -> None:
 def common_features(grid: Grid, instances: Ints, share: float = 0.5) -> Ints:
     """The features that are in at least `share` of the given instances."""
     votes = np.zeros(grid.n_features, dtype=np.int32)
-    _vote(grid.order, *(grid.instances[column].to_numpy()[instances] for column in ("start", "length")), votes)
+    starts, lengths = (grid.instances[column].to_numpy()[instances] for column in ("start", "length"))
+    _vote(grid.order, starts, lengths, votes)
     return np.flatnonzero(votes >= max(share * len(instances), 1))
 
 # %% ../../nbs/genesets/families.ipynb #bddb5c41
