@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import cancerhet as ch
@@ -179,6 +179,7 @@ def test_any_cohort_reads_back_equal_in_every_form(cohort):
 
 
 @settings(max_examples=15)
+@example(["#1", "007"], 0)
 @given(st.lists(IDS, min_size=1, max_size=4, unique=True), st.integers(0, 999))
 def test_any_segmentation_reads_back_equal_in_every_form(samples, seed):
     rng = np.random.default_rng(seed)

@@ -75,7 +75,7 @@ class Table:
         """All cells as a DataFrame of text."""
         return pd.DataFrame({at: self.text(at) for at in range(len(self.header))}).set_axis(self.header, axis=1)
 
-# %% ../../nbs/data/tables.ipynb #5d5d5860
+# %% ../../nbs/data/tables.ipynb #4bd0874d
 def split(line: str, separator: str) -> list[str]:
     """The cells of one line."""
     try:
@@ -102,11 +102,11 @@ def _reach(row: list[str]) -> int:
 def _first_row(rows: list[list[str]], width: int) -> int:
     """Where the table starts, below any titles and comments."""
     reach = max(median_low([_reach(row) for row in rows if len(row) == width] or [1]), min(width, 2))
-    wide_comments = sum(row[0].startswith("#") and _reach(row) >= reach for row in rows[:6])
     wordy = [not any(is_number(cell) or (cell and is_missing(cell)) for cell in row[1:50]) for row in rows]
+    plain = next((at for at, row in enumerate(rows) if not row[0].startswith("#")), 0)
+    several = sum(_reach(row) >= reach for row in rows[:plain]) > 1
     for at, row in enumerate(rows[:-1]):
-        comment = row[0].startswith("#")
-        if comment and (wide_comments > 1 or len(row) != width or (row[0][1:2] == " " and wordy[at + 1])):
+        if row[0].startswith("#") and (len(row) != width or (wordy[plain] and (several or row[0][1:2] == " "))):
             continue
         below = rows[at + 1]
         # A fuller row of words, with numbers under it, is the real header.
@@ -151,7 +151,7 @@ def _columns(name: str, lines: dict[int, str], separator: str, width: int) -> li
         raise InputError(f'Line {numbers[min(done, len(numbers) - 1)]} of "{name}" opens a quotation that never ends.')
     return list(columns)
 
-# %% ../../nbs/data/tables.ipynb #f8e5dee7
+# %% ../../nbs/data/tables.ipynb #d2d29f6e
 def parse_table(lines: Sequence[str], name: str, *, header: bool = True, first_line: int = 1) -> Table:
     """The table in some lines of text. Without `header`, its first row is data and the columns are numbered."""
     filled = re.compile(r'[^\s,;|"]').search
@@ -160,7 +160,7 @@ def parse_table(lines: Sequence[str], name: str, *, header: bool = True, first_l
         raise InputError(f'"{name}" is empty.')
     numbers = list(body)
     comments = next((at for at, number in enumerate(numbers) if body[number][0] != "#"), 0)
-    head = numbers[max(comments - 6, 0) : comments + (12 if len(body[numbers[-1]]) > 20_000 else 40)]
+    head = numbers[: comments + (12 if len(body[numbers[-1]]) > 20_000 else 40)]
     separator, width = _layout([body[number] for number in head])
     rows = [split(body[number], separator) for number in head]
     start = _first_row(rows, width)
