@@ -4,7 +4,6 @@ from itertools import combinations
 
 import numpy as np
 from scipy.special import rel_entr
-from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils.class_weight import compute_sample_weight
@@ -12,15 +11,16 @@ from sklearn.utils.class_weight import compute_sample_weight
 from benchmarks.peers import compare, timed
 from cancerhet.copynumber.candidates import CANDIDATES, COSTS, make_task
 from cancerhet.copynumber.dissimilarities import dissimilarity
-from cancerhet.copynumber.nested import FOLDS, deal_folds, inner_aucs
+from cancerhet.copynumber.nested import FOLDS, deal_folds, inner_aucs, placements
 from cancerhet.data.simulate_segments import simulate_segments
 
 
 def with_scikit_learn(task, is_case, folds):
-    """`inner_aucs` with the same precomputed dissimilarities and the same sharing of fits between folds."""
+    """`inner_aucs` with only the scaling and the SVM replaced."""
     total = np.zeros((FOLDS, len(CANDIDATES), len(COSTS)))
     for pair in combinations(range(FOLDS), 2):
-        train = np.flatnonzero(~np.isin(folds, pair))
+        hidden = np.isin(folds, pair)
+        train = np.flatnonzero(~hidden)
         balance = compute_sample_weight("balanced", is_case[train])
         for i, candidate in enumerate(CANDIDATES):
             prototypes = task.choose_prototypes(candidate, train, is_case[train])
@@ -29,8 +29,9 @@ def with_scikit_learn(task, is_case, folds):
             z /= np.sqrt(z.shape[1])
             for j, cost in enumerate(COSTS):
                 scores = LinearSVC(C=cost, class_weight="balanced").fit(z[train], is_case[train]).decision_function(z)
+                places = placements(scores[hidden, None].astype(np.float32), is_case[hidden], folds[hidden])
                 for outer, inner in (pair, pair[::-1]):
-                    total[outer, i, j] += roc_auc_score(is_case[folds == inner], scores[folds == inner])
+                    total[outer, i, j] += places[(is_case & (folds == inner))[hidden]].mean()
     return total / (FOLDS - 1)
 
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['plot_gains_and_losses', 'plot_distributions', 'plot_dissimilarity_map', 'plot_roc', 'plot_leak']
 
-# %% ../../nbs/copynumber/plots.ipynb #da934956
+# %% ../../nbs/copynumber/plots.ipynb #3e3d3152
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from sklearn.base import clone
 from .candidates import ROWS
 from .progression import Progression
 from .representation import DissimilarityRepresentation
-from ..data.simulate_segments import AUTOSOMES
+from ..data.genome import AUTOSOMES
 from ..figures.theme import INSIDE, OUTSIDE, PALETTE, SEQUENTIAL, axes, colours, plain
 
 # %% ../../nbs/copynumber/plots.ipynb #1da52621

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['autosomal', 'region_means', 'chromosome_means', 'arm_means', 'fraction_altered', 'gains_and_losses']
 
-# %% ../../nbs/copynumber/profiles.ipynb #5b72550b
+# %% ../../nbs/copynumber/profiles.ipynb #71c6ca3c
 import numpy as np
 import pandas as pd
 
+from ..data.genome import AUTOSOMES
 from ..data.segments import Segments
-from ..data.simulate_segments import AUTOSOMES
 
 # %% ../../nbs/copynumber/profiles.ipynb #abb36330
 def autosomal(segments: Segments) -> pd.DataFrame:
