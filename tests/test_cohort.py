@@ -53,6 +53,11 @@ def test_ids_are_joined_only_when_the_match_is_certain():
         cohort_of(["a"], ["a", "a"], n=[1, 2])
 
 
+def test_a_table_with_genes_in_rows_is_pointed_out():
+    with pytest.raises(ch.InputError, match=r"expression\.T"):
+        ch.Cohort(pd.DataFrame({"a": [1.0]}, index=["ESR1"]), pd.DataFrame({"stage": ["II"]}, index=["a"]))
+
+
 def test_patients_are_found_without_being_named():
     owners = ["p", "p", "q", "r", None, None]
     for cohort in (cohort_of(options={"patient": "who"}, who=owners), cohort_of(PATIENT_ID=owners)):

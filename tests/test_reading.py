@@ -42,7 +42,9 @@ def workbook(text):
         [float(cell) if cell.lstrip("-").replace(".", "").isdigit() and cell != "007" else cell for cell in row]
         for row in rows
     ]
-    pd.DataFrame([["Study of 2024"], [], *cells]).to_excel(buffer := io.BytesIO(), header=False, index=False)
+    with pd.ExcelWriter(buffer := io.BytesIO(), engine="openpyxl") as book:
+        for name, sheet in {"notes": [["Exported by hand"]], "data": [["Study of 2024"], [], *cells]}.items():
+            pd.DataFrame(sheet).to_excel(book, sheet_name=name, header=False, index=False)
     return buffer.getvalue()
 
 

@@ -84,7 +84,7 @@ def _complete(
             notes.append(("ties", f"Kept {count(flagged.sum(), 'feature')} found {state}: {some(features[flagged])}."))
     return values, features, notes
 
-# %% ../../nbs/data/cohort.ipynb #4a6977ca
+# %% ../../nbs/data/cohort.ipynb #bac4c09c
 class Cohort(Samples):
     """Expression (samples x features), clinical data and feature annotation, aligned by id.
 
@@ -110,6 +110,12 @@ class Cohort(Samples):
     ) -> None:
         if not isinstance(expression, pd.DataFrame) or not isinstance(clinical, pd.DataFrame | None):
             raise InputError("Cohort takes DataFrames with samples in rows. For files or an AnnData, use read_cohort.")
+        if (
+            clinical is not None
+            and not clinical.index.isin(expression.index).any()
+            and clinical.index.isin(expression.columns).any()
+        ):
+            raise InputError("The sample ids are in the columns of the expression table. Give expression.T instead.")
         check_size(len(expression), expression.shape[1], name)
         totals = expression.columns.isin(_TOTALS)
         values, changes = _as_matrix(expression.loc[:, ~totals] if totals.any() else expression)

@@ -48,7 +48,7 @@ def reading(path: str | Path) -> Iterator[Path]:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:120]
         raise InputError(f'"{path}" cannot be read, and may be cut off or damaged: {cause.rstrip(".")}.') from error
 
-# %% ../../nbs/data/lines.ipynb #c14ff883
+# %% ../../nbs/data/lines.ipynb #78e7a922
 def _content(file: Path, matrix: bool) -> bytes:
     chunks, lines = [], 0
     with file.open("rb") as raw, pa.input_stream(raw, _COMPRESSION.get(file.suffix.lower())) as stream:
@@ -63,17 +63,22 @@ def _content(file: Path, matrix: bool) -> bytes:
 
 
 def _first_sheet(file: Path, notes: list[Note]) -> str:
+    """The first sheet with room for a table, which passes over a sheet of notes, or else the largest."""
+    sheets = {}
     with pd.ExcelFile(file, engine="calamine") as book:
         for name in book.sheet_names:
-            if not (sheet := book.parse(name, header=None, dtype=str, na_filter=False)).empty:
-                if len(book.sheet_names) > 1:
-                    notes.append(("file", f'Of the sheets in "{file.name}", only {some([name])} was read.'))
-                return str(sheet.to_csv(sep="\t", header=False, index=False)).replace(" 00:00:00", "")
-    return ""
+            sheets[name] = book.parse(name, header=None, dtype=str, na_filter=False)
+            if ((sheets[name] != "").sum(axis=1) > 1).sum() > 2:
+                break
+        else:
+            name = max(sheets, key=lambda name: sheets[name].size)
+        if len(book.sheet_names) > 1:
+            notes.append(("file", f'Of the sheets in "{file.name}", only {some([name])} was read.'))
+    return str(sheets[name].to_csv(sep="\t", header=False, index=False)).replace(" 00:00:00", "")
 
 
 def read_lines(path: str | Path, *, matrix: bool = False) -> tuple[list[str], list[Note]]:
-    """The lines of a text file, or the rows of a workbook's first filled sheet as tab-separated lines."""
+    """The lines of a text file, or the rows of a workbook's first table as tab-separated lines."""
     notes: list[Note] = []
     with reading(path) as file:
         if kind(file) in _WORKBOOKS:

@@ -25,7 +25,7 @@ from .soft import platform_id, read_geo_file, read_platform
 from .tables import Table, open_table, parse_table
 from .values import Scale
 
-# %% ../../nbs/data/read.ipynb #0dbaead1
+# %% ../../nbs/data/read.ipynb #d3f127c0
 def is_accession(name: object, pattern: str = r"GSE\d+(-GPL\d+)?|GDS\d+") -> bool:
     """Whether a name is a GEO accession, and not the name of a file."""
     return isinstance(name, str | Path) and bool(re.fullmatch(pattern, str(name).upper())) and not Path(name).is_file()
@@ -93,7 +93,7 @@ def _combined(own: pd.DataFrame | None, given: pd.DataFrame | None) -> pd.DataFr
         return own if given is None else given
     pairs = match_ids(list(map(str, own.index)), list(map(str, given.index)))[0]
     further = own.drop(columns=given.columns.intersection(own.columns)).rename(index=pairs)
-    combined = given.join(further[~further.index.duplicated()])
+    combined = given.rename(index=str).join(further[~further.index.duplicated()])
     combined.attrs = given.attrs
     return combined.rename_axis(given.index.name)
 
