@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['is_accession', 'read_cohort', 'read_folder']
 
-# %% ../../nbs/data/read.ipynb #96ecccb3
+# %% ../../nbs/data/read.ipynb #caab4d7a
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -97,7 +98,7 @@ def _combined(own: pd.DataFrame | None, given: pd.DataFrame | None) -> pd.DataFr
     combined.attrs = given.attrs
     return combined.rename_axis(given.index.name)
 
-# %% ../../nbs/data/read.ipynb #eebae2f0
+# %% ../../nbs/data/read.ipynb #57842564
 def read_cohort(
     expression: Any,
     clinical: str | Path | pd.DataFrame | None = None,
@@ -141,8 +142,10 @@ def read_cohort(
             f"The expression data is a file, an AnnData or a GEO accession, not {type(expression).__name__}."
         )
     if isinstance(source, Table):
-        table = clinical if opened is None else clinical_frame(opened, [*source.header[1:], *source.text(0, 6000)])
-        known = list(map(str, table.index)) if isinstance(table, pd.DataFrame) else []
+        known = list(map(str, clinical.index)) if isinstance(clinical, pd.DataFrame) else []
+        if opened is not None:
+            with suppress(InputError):  # It is raised again below, once the samples are known and can be named.
+                known = list(clinical_frame(opened, [*source.header[1:], *source.text(0, 6000)]).index)
         named = [column for column in (time, event, patient) if column]
         source = read_matrix(source, known=known, clinical=named, orientation=orientation, decimal=decimal)
     samples = list(map(str, source.values.index))
