@@ -46,6 +46,9 @@ def run():
     for name, options in NULLS.items():
         found = resample(lambda g, options=options: simulated(g, **options)[0] > 0, 200, rng=1)
         yield {"simulated null": name, "any subclass": rate(found), "holds": holds_size(found)}
+    for gradient in (0.5, 1.5):
+        found = resample(lambda g, size=gradient: simulated(g, k=1, gradient=size)[0] > 0, 20, rng=4)
+        yield {"no subclasses, but a shared gradient of": gradient, "any subclass": rate(found)}
     for k, effect in ((2, 2.0), (3, 2.0), (4, 2.0), (5, 2.0), (3, 1.0)):
         counts, scores = np.array(resample(lambda g, k=k, e=effect: simulated(g, k=k, effect=e), 20, rng=2)).T
         yield {"planted subclasses": k, "effect": effect, "number right": rate(counts == k), "mean ARI": scores.mean()}

@@ -114,40 +114,25 @@ def _kmeans(values: Floats) -> _Clusterer:
 
     return cluster
 
-# %% ../../nbs/intercohort/consensus.ipynb #f34c7b27
+# %% ../../nbs/intercohort/consensus.ipynb #5d3c9098
 @njit(cache=True, nogil=True, fastmath=True)
 def _update(factor: Floats, target: Floats, overlap: Floats) -> None:
     k, n = factor.shape
-    for c in range(k):
+    left = np.empty(n, dtype=np.float32)
+    for sweep in range(4 * k):
+        c = sweep % k
+        for i in range(n):
+            left[i] = target[c, i]
         for other in range(k):
-            if other != c:
-                weight = overlap[c, other]
+            weight = overlap[c, other]
+            if other != c and weight != 0:
                 for i in range(n):
-                    target[c, i] -= weight * factor[other, i]
+                    left[i] -= weight * factor[other, i]
         scale = np.float32(1 / max(overlap[c, c], 1e-20))
         for i in range(n):
-            factor[c, i] = max(target[c, i] * scale, np.float32(1e-9))
+            factor[c, i] = max(left[i] * scale, np.float32(1e-9))
 
-
-@njit(cache=True, nogil=True)
-def _factorise(values: Floats, flipped: Floats, weights: Floats, programmes: Floats, labels: Ints) -> None:
-    calm = 0
-    for _ in range(200):
-        _update(programmes, np.dot(weights, values), np.dot(weights, weights.T))
-        overlap = np.dot(programmes, programmes.T)
-        _update(weights, np.dot(programmes, flipped), overlap)
-        calm += 1
-        for i in range(len(values)):
-            best = 0
-            for c in range(len(weights)):
-                if weights[c, i] ** 2 * overlap[c, c] > weights[best, i] ** 2 * overlap[best, best]:
-                    best = c
-            if best != labels[i]:
-                labels[i], calm = best, 0
-        if calm == 10:
-            break
-
-# %% ../../nbs/intercohort/consensus.ipynb #a1a4624b
+# %% ../../nbs/intercohort/consensus.ipynb #770bb090
 def _nmf(values: Floats) -> _Clusterer:
     if values.min() < 0:
         values = np.maximum(np.hstack([values, -values]), 0)
@@ -155,14 +140,15 @@ def _nmf(values: Floats) -> _Clusterer:
     positive = np.ascontiguousarray(values / lengths, dtype=np.float32)
 
     def cluster(rows: Ints, ks: list[int], generator: np.random.Generator) -> list[Ints]:
-        part = positive[rows]
-        flipped = np.ascontiguousarray(part.T)
-        found: list[Ints] = [np.zeros(len(rows), dtype=np.int64) for _ in ks]
-        for k, labels in zip(ks, found, strict=True):
-            weights = generator.random((k, len(rows)), dtype=np.float32)
-            programmes = np.tile(part.mean(axis=0) * np.float32(2 / k), (k, 1))
-            _factorise(part, flipped, weights, programmes, labels)
-        return found
+        part, fit = positive[rows], np.repeat(np.arange(len(ks)), ks)
+        same_fit = fit == fit[:, None]
+        weights = generator.random((len(fit), len(rows)), dtype=np.float32)
+        programmes = np.outer(2 / same_fit.sum(axis=1), part.mean(axis=0)).astype(np.float32)
+        for _ in range(25):
+            _update(programmes, weights @ part, weights @ weights.T * same_fit)
+            _update(weights, programmes @ part.T, programmes @ programmes.T * same_fit)
+        contribution = weights * np.linalg.norm(programmes, axis=1, keepdims=True)
+        return [contribution[fit == i].argmax(axis=0) for i in range(len(ks))]
 
     return cluster
 

@@ -46,7 +46,7 @@ def signal_to_noise(expression: pd.DataFrame, labels: pd.Series) -> pd.DataFrame
     scores = _contrast(_powers(expression.to_numpy(dtype=float)), codes[None])[0]
     return pd.DataFrame(scores.T.astype(float), index=expression.columns, columns=list(classes))
 
-# %% ../../nbs/intercohort/submap.ipynb #839a10b4
+# %% ../../nbs/intercohort/submap.ipynb #923fe11d
 class _Ranking(NamedTuple):
     markers: Ints  # each array is labellings x classes x genes
     place: Ints
@@ -69,7 +69,7 @@ def _enrichment(source: _Ranking, target: _Ranking) -> Floats:
     step /= step.sum(axis=-1, keepdims=True)
     walk = step.cumsum(axis=-1) - (place - np.arange(n_markers)) / (n_genes - n_markers)
     high, low = walk.max(axis=-1), (walk - step).min(axis=-1)
-    return np.where(high > -low, high, low)
+    return np.asarray(np.where(high > -low, high, low), dtype=float)
 
 
 def _both_ways(a: _Ranking, b: _Ranking) -> Floats:
