@@ -68,7 +68,7 @@ def test_limits_give_the_stated_sizes_and_means_with_ties(seed, levels, alpha):
 
 def test_a_pure_box_is_not_peeled_further_and_a_flat_response_has_no_box():
     X = np.arange(100.0)[:, None]
-    assert Prim().fit(X, X[:, 0] >= 60).conditions() == [[(0, ">=", 59.5)]]
+    assert list(Prim().fit(X, X[:, 0] >= 60).sizes_) == [40, 60]
     assert Prim().fit(X, np.full(100, 0.1)).conditions() == []
 
 

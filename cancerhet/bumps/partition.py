@@ -48,7 +48,7 @@ def _deal(X: Floats, codes: Ints, patients: Ints, folds: int | str) -> Ints:
     fold[turn] = pd.factorize(patients[turn])[0] % (m if folds == "loo" else int(folds))
     return fold
 
-# %% ../../nbs/bumps/partition.ipynb #b5de2766
+# %% ../../nbs/bumps/partition.ipynb #16deea0e
 class PrunedTree(ClassifierMixin, BaseEstimator):
     """A classification tree with deviance splits, pruned to the least cross-validated deviance.
 
@@ -112,7 +112,7 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
         return self.classes_[majority]
 
     def conditions(self) -> dict[int, list[Condition]]:
-        """For each leaf, its (column, "<" or ">=", threshold). Columns go by name if `X` had names, else by position."""
+        """For each leaf, its (column, "<" or ">=", threshold). An unnamed column goes by its position."""
         check_is_fitted(self)
         paths = self.tree_.conditions(getattr(self, "feature_names_in_", None))
         return {leaf: paths[leaf] for leaf in self.tree_.leaves}
