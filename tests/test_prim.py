@@ -43,7 +43,7 @@ def test_covering_is_rs(reference, data):
 def test_pasting_worked_by_hand():
     # The box [2, 3] x [2, 3] holds 4 and 6: mean 5. To its right lie 8 and then 0, above it 7, to its left 1.
     # Right gives 18/3 = 6, and beats above (17/3). Only then does the corner sample, 9, border on the upper face.
-    # Above: 25/4 = 6.25 with the 7, then 34/5 = 6.8 with the 9, and nothing is left there. Right or left would lower it.
+    # Above: 25/4 with the 7, then 34/5 with the 9, and nothing is left there. Right or left would lower it.
     X = np.array([[2, 2], [3, 3], [4, 2.5], [6, 2.5], [2.5, 4], [4, 5], [1, 2.5]])
     y = np.array([4.0, 6, 8, 0, 7, 9, 1])
     lower, upper = paste(X, y, np.array([2, 2]), np.array([3, 3]))

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from .resampling import Bools, Floats, Ints
 
-# %% ../../nbs/stats/peeling.ipynb #a7c6b989
+# %% ../../nbs/stats/peeling.ipynb #cd43c289
 @njit(cache=True, nogil=True, inline="always")
 def _slice(
     values: Floats, order: Ints, y: Floats, inside: Bools, column: int, start: int, step: int, rank: float
@@ -35,11 +35,18 @@ def _slice(
         if taken[0] and seen >= rank:
             back = seen - rank if seen < rank + 1 else 0.5
             limit = value if value == previous else (1 - back) * value + back * previous
-            if limit == previous != value:  # the quantile rounds to the previous value, which then stays in
+            if value != previous and (limit - previous) * step <= 0:  # rounded to the previous value, which stays in
                 taken, limit = (earlier, limit) if earlier[0] else (taken, value)
             return taken[0], taken[1], taken[2], limit
         top, bottom, previous = top + y[0, sample], bottom + y[1, sample], value
     return 0, 0.0, 0.0, 0.0
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _rank(share: float, size: int) -> float:
+    """Rounds as R does, since a rank that should be whole decides by its last digit whether a sample goes."""
+    rank = 1 / 3 + share * (size + 1 - 1 / 3 - 1 / 3)
+    return max(rank, float(int(rank * (1 + 2.0**-50))))
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -52,7 +59,7 @@ def _varies(y: Floats, inside: Bools) -> bool:
                 return True
     return False
 
-# %% ../../nbs/stats/peeling.ipynb #9ad19f0b
+# %% ../../nbs/stats/peeling.ipynb #b8625139
 @njit(cache=True, nogil=True)
 def peel_kernel(
     values: Floats, order: Ints, y: Floats, inside: Bools, alpha: float, least: float, sides: int
@@ -70,8 +77,7 @@ def peel_kernel(
             size, top, bottom = size + 1, top + y[0, i], bottom + y[1, i]
     steps, done = np.empty((size, 4)), 0
     while _varies(y, inside):
-        span = size + 1 - 1 / 3 - 1 / 3  # in R's order of operations, so that whole ranks round as they do there
-        ranks = (1 / 3 + alpha * span, size + 1 - (1 / 3 + (1 - alpha) * span))
+        ranks = (_rank(alpha, size), size + 1 - _rank(1 - alpha, size))
         chosen, best, volume, choice = -1, 0.0, 0.0, (0, 0.0, 0.0, 0.0)
         for face in range(0, 2 * q, 3 - sides):
             step = 1 - 2 * (face % 2)
