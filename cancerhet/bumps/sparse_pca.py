@@ -20,7 +20,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..data.errors import InputError
 from ..stats.resampling import Floats
 
-# %% ../../nbs/bumps/sparse_pca.ipynb #c2fef0f0
+# %% ../../nbs/bumps/sparse_pca.ipynb #53aa78ea
 def principal_scores(x: Floats) -> Floats:
     """The scores UD of a centred matrix on all its principal components, largest first."""
     wide = x.shape[1] > x.shape[0]
@@ -31,9 +31,9 @@ def principal_scores(x: Floats) -> Floats:
 
 def adjusted_variance(scores: Floats) -> Floats:
     """Each column's sum of squares once the columns before it are regressed out."""
-    return np.diag(np.linalg.qr(scores, mode="r")) ** 2
+    return np.asarray(np.diag(np.linalg.qr(scores, mode="r")) ** 2)
 
-# %% ../../nbs/bumps/sparse_pca.ipynb #683de18f
+# %% ../../nbs/bumps/sparse_pca.ipynb #f920cf64
 @njit(cache=True, nogil=True, fastmath=True)
 def _soft_threshold(genes: Floats, pull: Floats, penalties: Floats) -> Floats:
     """Shrinks `pull` (components x genes) in place, and returns the scores (components x samples) of what is left."""
@@ -72,7 +72,7 @@ def _alternate(
     genes: Floats, pcs: Floats, targets: Floats, penalties: Floats, ridge: float | None, tol: float, max_iter: int
 ) -> tuple[Floats, Floats]:
     """Unit loadings, and the rows Xa, once no loading moves by more than `tol`."""
-    previous = np.zeros((len(targets), len(genes)))
+    previous: Floats = np.zeros((len(targets), len(genes)))
     for _ in range(max_iter):
         loadings, scores = _b_step(genes, targets, penalties, ridge)
         loadings = _unit(loadings)
