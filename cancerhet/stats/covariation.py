@@ -11,7 +11,7 @@ from scipy.special import gammaln, ndtri
 
 from .resampling import Floats, Ints, Seed
 
-# %% ../../nbs/stats/covariation.ipynb #3e18afb3
+# %% ../../nbs/stats/covariation.ipynb #bdc7779c
 def normal_scores(values: Floats, classes: Ints | None = None, *, rng: Seed = None) -> Floats:
     """Each column of `values` as the normal scores of its ranks within `classes`, scaled to unit length."""
     generator, scores = np.random.default_rng(rng), np.empty(values.shape[::-1])
@@ -22,7 +22,7 @@ def normal_scores(values: Floats, classes: Ints | None = None, *, rng: Seed = No
         order = np.take_along_axis(values.T, shuffled, axis=1).argsort(axis=1)
         quantiles = ndtri((np.arange(len(rows)) + 0.5) / len(rows))
         np.put_along_axis(scores, np.take_along_axis(shuffled, order, axis=1), quantiles, axis=1)
-    return np.asarray(scores.T / max(np.linalg.norm(scores[0]), 1e-300))
+    return np.asarray(scores.T / np.maximum(np.linalg.norm(scores[0]), 1e-300))
 
 # %% ../../nbs/stats/covariation.ipynb #b3b334ca
 def covariation(scores: Floats, weights: Floats, *, searched: int | None, n_classes: int = 1) -> float:

@@ -65,14 +65,14 @@ def gap_p_value(score: Floats, grain: Grain, classes: Ints, *, min_size: int = 5
     logs = np.log([_gap(score, grain, classes == code, min_size).p_value for code in large])
     return max(float(chdtrc(2 * len(logs), -2 * logs.sum())), 1e-300) if len(logs) else 1.0
 
-# %% ../../nbs/stats/separation.ipynb #ac245735
+# %% ../../nbs/stats/separation.ipynb #a399875f
 def _fit_offsets(score: Floats, classes: Ints, members: Bools) -> tuple[float, Floats]:
     """The residual sum of squares and the class offsets of a model with two groups, starting from `members`."""
     means = _class_means(score, classes)
     for _ in range(10):
         shares = _class_means(members * 1.0, classes)
         varying = members - shares[classes]
-        shift = varying @ score / max(varying @ varying, 1e-12)
+        shift = varying @ score / np.maximum(varying @ varying, 1e-12)
         offsets = means - shift * shares
         residual, members = score - offsets[classes] - shift * members, score - offsets[classes] > shift / 2
     return float(residual @ residual), offsets * _means_differ(residual + offsets[classes], classes)
