@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 from ..figures.theme import use_theme
 from .tables import number, only_counts_rows, write_table
 
-# %% ../../nbs/reporting/page.ipynb #7e37a56e
+# %% ../../nbs/reporting/page.ipynb #03d58ea7
 class Page:
     """Shows a report's text, tables and figures, and saves the last two under `out`."""
 
@@ -68,7 +68,9 @@ class Page:
             )
         with pd.option_context("display.max_colwidth", None):
             shown = table.head(rows).astype(object).map(number)
-            body = shown.to_html(index=not only_counts_rows(table), border=0) if len(table) else "<p>None.</p>"
+            named = any(name is not None for name in shown.index.names)
+            shown = shown.reset_index(allow_duplicates=True) if named else shown
+            body = shown.to_html(index=not only_counts_rows(shown), border=0) if len(table) else "<p>None.</p>"
         display(HTML(f'<figure class="table"><figcaption>{escape(caption)}</figcaption><div>{body}</div></figure>'))
 
     def audit(

@@ -27,7 +27,7 @@ from ..subgroups.judge import align_labels, judge_subgroups
 from ..subgroups.plots import plot_subgroup
 from ..subgroups.result import Subgroups
 
-# %% ../../nbs/reporting/subgroups.ipynb #6e19c305
+# %% ../../nbs/reporting/subgroups.ipynb #fbb3255f
 @dataclass(frozen=True)
 class Study:
     """The checked inputs of a subgroups report. `clusters` are another tool's labels, if they are to be judged."""
@@ -39,6 +39,7 @@ class Study:
     covariates: list[str]
     gene_sets: list[str]
     min_size: int
+    remark: str
 
     def subgroups(self, *, max_subgroups: int, rng: int) -> Subgroups:
         """Search for subgroups, or judge the given ones."""
@@ -50,6 +51,12 @@ class Study:
         if self.clusters is not None:
             return judge_subgroups(self.cohort, self.clusters, min_size=self.min_size, rng=rng, **options)
         return find_subgroups(self.cohort, max_subgroups=max_subgroups, min_size=self.min_size, rng=rng, **options)
+
+
+_ON_THE_DEFAULT = (
+    "This is the built-in example (Hu et al. 2006). The subgroup marked by SOX2 and HOXA13 shows why a verdict needs a "
+    "reader: on one side its genes barely vary, as values do that were missing and filled in by the source."
+)
 
 
 def _second_cohort(folder: str, first: Cohort, event_value: str | None) -> Cohort:
@@ -95,15 +102,18 @@ def load(
     second = datasets.load("breast_duke") if expression is None and replicate is None else None
     if replicate is not None:
         second = _second_cohort(replicate, cohort, event_value)
-    return Study(cohort, second, clusters, label, listed(covariate), listed(gene_sets), min_size)
+    remark = _ON_THE_DEFAULT if expression is None else ""
+    return Study(cohort, second, clusters, label, listed(covariate), listed(gene_sets), min_size, remark)
 
-# %% ../../nbs/reporting/subgroups.ipynb #6ebc9fe6
+# %% ../../nbs/reporting/subgroups.ipynb #c191af49
 def leading(found: Subgroups, pages: int = 6) -> list[str]:
     """The subgroups that get a page of their own."""
     verdicts = found.table["verdict"]
     if "rule_agreement" in found.table:
         return list(verdicts.index)
-    return list(verdicts.index[verdicts != "unsupported"][: max(pages, min(12, (verdicts == "discrete").sum()))])
+    best = verdicts.index[verdicts != "unsupported"][: max(pages, min(12, (verdicts == "discrete").sum()))]
+    survival = found.table.get("p_survival", pd.Series(dtype=float))
+    return list(verdicts.index[verdicts.index.isin([*best, *survival[survival <= 0.05].nsmallest(3).index])])
 
 
 def show_subgroup(page: Page, found: Subgroups, cohort: Cohort, name: str, replication: pd.DataFrame | None) -> None:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['replicate']
 
-# %% ../../nbs/subgroups/replication.ipynb #df040b8b
+# %% ../../nbs/subgroups/replication.ipynb #029f569d
 from functools import cache
 
 import numpy as np
@@ -13,27 +13,33 @@ import pandas as pd
 
 from ..data.cohort import Cohort
 from ..stats.covariation import covariation, normal_scores
-from ..stats.resampling import Floats, Ints, Seed
+from ..stats.resampling import Floats, Ints, Seed, p_value, resample
 from ..stats.rules import MIN_COVERAGE
 from ..stats.separation import gap_p_value, grain_of
 from .prognosis import compare_survival, followed
 from .result import Subgroups
 from .verdicts import LEVEL, weighted_holm
 
-# %% ../../nbs/subgroups/replication.ipynb #dc55aa61
-def _retest(values: Floats, weights: Floats, classes: Ints, rng: Seed) -> dict[str, float]:
-    usable = np.nan_to_num(np.ptp(values, axis=0)) > 0 if len(values) >= 10 else np.zeros(len(weights), dtype=bool)
+# %% ../../nbs/subgroups/replication.ipynb #3e7578df
+def _retest(values: Floats, weights: Floats, classes: Ints, background: Floats, rng: Seed) -> dict[str, float]:
+    """`values` are the signature's genes, NaN where missing. `background` has other genes' normal scores, in rows."""
+    usable = np.nan_to_num(np.ptp(values, axis=0)) > 0
     if usable.sum() < 2 or np.abs(weights[usable]).sum() < MIN_COVERAGE * np.abs(weights).sum():
         return {}
-    values, weights = values[:, usable], weights[usable]
-    distinct = np.sort(np.unique(values.round(9) - values.round(9)[0], axis=1, return_index=True)[1])
-    scores = normal_scores(values[:, distinct], classes, rng=rng)
+    values, weights = values[:, usable] / values[:, usable].std(axis=0), weights[usable]
+    scores = normal_scores(values, classes, rng=rng)
+    distinct = ~np.triu(np.corrcoef(values.T) > 1 - 1e-9, 1).any(axis=0)  # two probes may now be one feature
+    scores, signs = scores[:, distinct], np.sign(weights[distinct])
     evidence = covariation(scores, weights[distinct], searched=None, n_classes=len(np.unique(classes)))
-    weights = weights / values.std(axis=0)
-    p_gap = gap_p_value(values @ weights, grain_of(values, weights), classes)
-    return {"p_covariation": float(np.exp(-np.clip(evidence, 0, 690))), "p_gap": p_gap}
 
-# %% ../../nbs/subgroups/replication.ipynb #54bbd1e0
+    def random_sum(generator: np.random.Generator) -> float:
+        return float(np.linalg.norm(signs @ background[generator.choice(len(background), len(signs), replace=False)]))
+
+    p_random = p_value(np.linalg.norm(scores @ signs), resample(random_sum, 999, rng=rng))
+    p_covariation = max(float(np.exp(-np.clip(evidence, 0, 690))), float(p_random))
+    return {"p_covariation": p_covariation, "p_gap": gap_p_value(values @ weights, grain_of(values, weights), classes)}
+
+# %% ../../nbs/subgroups/replication.ipynb #42164e51
 def _recurs(p_values: pd.Series, claimed: pd.Series) -> pd.Series:
     tested = p_values[claimed].dropna().astype(float)
     adjusted = pd.Series(weighted_holm(tested.to_numpy(), np.ones(len(tested))), tested.index)
@@ -47,13 +53,19 @@ def replicate(found: Subgroups, cohort: Cohort, *, rng: Seed = None) -> pd.DataF
     """
     prediction, ids, label = found.rules.apply(cohort), cohort.expression.index, found.rules.label
     strata = cohort.labels(label).cat.codes + 1 if label in cohort.clinical and label else pd.Series(0, ids)
-    generator, by_symbol, rows = np.random.default_rng(rng), cache(cohort.by_symbol), {}
+    generator, by_symbol = np.random.default_rng(rng), cache(cohort.by_symbol)
+    rows: dict[str, dict[str, float]] = {}
+    backgrounds: dict[bytes, Floats] = {}
     for rule in found.rules.rules:
         signature, members = rule.conditions[0], prediction.members[rule.name]
         inside = ids[prediction.in_partition[rule.name].fillna(len(rule.conditions) == 1)]
         counted = ids.isin(cohort.one_per_patient(inside))
-        values = signature.panel.values(cohort, by_symbol)[counted]
-        rows[rule.name] = _retest(values, np.array(signature.weights), strata[counted].to_numpy(int), generator)
+        classes, key, rows[rule.name] = strata[counted].to_numpy(int), counted.tobytes(), {}
+        if counted.sum() >= 10:
+            if key not in backgrounds:
+                backgrounds[key] = normal_scores(cohort.expression.to_numpy()[counted], classes, rng=generator).T
+            values = signature.panel.values(cohort, by_symbol)[counted]
+            rows[rule.name] = _retest(values, np.array(signature.weights), classes, backgrounds[key], generator)
         if cohort.survival is not None and members.notna().any():
             survival = followed(cohort, members[inside].dropna().index)
             rows[rule.name] |= compare_survival(survival, members, strata, cohort.clinical[[]], rng=generator)

@@ -96,7 +96,7 @@ def _enrichment(cohort: Cohort, signatures: pd.DataFrame, gene_sets: Any) -> pd.
 
 _TERM_COLUMNS = ["term", "p_value", "p_adjusted", "overlap", "set_size", "ratio", "genes"]
 
-# %% ../../nbs/subgroups/result.ipynb #e96bba9d
+# %% ../../nbs/subgroups/result.ipynb #fecbf8af
 def describe(
     cohort: Cohort,
     rows: Sequence[Judged],
@@ -127,7 +127,7 @@ def describe(
     table["matches"] = [", ".join(map(str, matches.loc[matches["subgroup"] == name, "column"])) for name in names]
     table["genes"] = [_heaviest(signatures[signatures["subgroup"] == name]) for name in names]
     table["n_genes"] = [len(row.candidate.genes) for row in rows]
-    best = enrichment[enrichment["p_adjusted"] <= 0.05].groupby("subgroup")["term"].first()
+    best = enrichment[enrichment["p_adjusted"] * len(rows) <= 0.05].groupby("subgroup")["term"].first()
     table["term"] = best.reindex(index, fill_value="")
     table["stability"] = stability(cohort.expression.to_numpy(), rows, min_size=min_size, rng=generator)
     survival = None
