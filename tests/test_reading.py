@@ -13,6 +13,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import cancerhet as ch
+from cancerhet.cli import main
 from cancerhet.data.clinical import read_clinical
 from cancerhet.data.read import read_folder
 
@@ -265,6 +266,19 @@ def test_missing_files_and_folders(tmp_path, write):
     assert read_folder(tmp_path).features["symbol"].iloc[0] == "KIT"
     ensembl = write("genes.csv", "id,symbol\nENSG00000091831,ESR1\n")
     assert list(read_folder(tmp_path, platform=ensembl).by_symbol()) == ["ESR1"]
+
+
+def test_the_check_command(write, capsys):
+    files = ["--clinical", str(write("c.csv", CLINICAL)), "--time", "months", "--event", "status"]
+    for data in ([], ["--expression", write("e.csv", EXPRESSION)], ["--segments", write("s.csv", SEGMENTS)]):
+        with pytest.raises(SystemExit, match="0"):
+            main(["check", *files, *map(str, data), "--decimal", "point"])
+        printed = capsys.readouterr().out
+        assert ("1 event in 3" if "--segments" in data else "2 events in 4") in printed and '"months": time' in printed
+    for arguments, message in [([], "nothing to check"), ([*files, "--label", "grade"], 'no column "grade"')]:
+        with pytest.raises(SystemExit, match="2"):
+            main(["check", *arguments])
+        assert message in capsys.readouterr().err
 
 
 def test_options_settle_ambiguous_files(write):

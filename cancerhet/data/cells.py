@@ -50,7 +50,7 @@ def key(name: object) -> str:
     """A column name without case, spaces or punctuation, for comparison with the names we know."""
     return re.sub(r"[\W_]+", "", str(name).casefold())
 
-# %% ../../nbs/data/cells.ipynb #9850b6e7
+# %% ../../nbs/data/cells.ipynb #6f196e2f
 def _spelling(mark: str) -> str:
     group = "," if mark == "." else "."
     whole = rf"(\d+|[1-9]\d{{0,2}}([{group}'’ \x{{a0}}\x{{202f}}]\d{{3}})+)"
@@ -81,7 +81,8 @@ def _mark(cells: pa.ChunkedArray, decimal: Decimal, semicolons: bool, where: Cal
         return mark
     raise InputError(
         f'{where(at)} holds {some([cells[at]])}, where "{mark}" could mark decimals or thousands. '
-        f"Say which marks decimals: {option('decimal', 'point')} or {option('decimal', 'comma')}."
+        "Save it without thousands separators, or say which marks decimals: "
+        f"{option('decimal', 'point')} or {option('decimal', 'comma')}."
     )
 
 

@@ -35,7 +35,7 @@ class Source:
     notes: list[Note] = field(default_factory=list)
     scale: Scale = "auto"
 
-# %% ../../nbs/data/matrix.ipynb #db6fb891
+# %% ../../nbs/data/matrix.ipynb #2165a46d
 _SAMPLE = re.compile(r"(?i)GSM\d|TCGA[-._]|[SED]RR\d|(sample|patient|tumou?r|subject|case|s)[-_. ]?\d+$")
 _FEATURE = re.compile(r"(?i)(gene|probe|feature|g)[-_. ]?\d+$")
 
@@ -63,7 +63,8 @@ def _genes_in_rows(table: Table, rows: Sequence[str], columns: Sequence[str], kn
     if len(rows) < len(columns):
         raise InputError(
             f'It is unclear whether the rows of "{table.name}" ({some(rows, 2)}) are genes or samples. '
-            f"Give {option('orientation', 'genes-in-rows')} or {option('orientation', 'samples-in-rows')}."
+            'Head its first column "gene" or "sample_id", '
+            f"or give {option('orientation', 'genes-in-rows')} or {option('orientation', 'samples-in-rows')}."
         )
     return True
 

@@ -14,15 +14,18 @@ from ..data.cohort import Cohort
 from ..data.errors import InputError
 from ..data.read import read_cohort
 
-# %% ../../nbs/reporting/inputs.ipynb #ffa22069
+# %% ../../nbs/reporting/inputs.ipynb #7108b9ba
 def listed(value: Sequence[str] | str | None) -> list[str]:
     """A parameter that may be repeated. Plain papermill passes a single value without a list."""
     return [] if value is None else [str(value)] if isinstance(value, str | int | Path) else [str(v) for v in value]
 
 
+_AUTO = [(key, "auto") for key in ("scale", "orientation", "decimal")]
+
+
 def cohort_or_default(default: Callable[[], Cohort], expression: str | None, **options: Any) -> Cohort:
     """`read_cohort(expression, **options)`, or `default()` if there is no expression file. None means not given."""
-    given = {key: value for key, value in options.items() if value is not None and (key, value) != ("scale", "auto")}
+    given = {key: value for key, value in options.items() if value is not None and (key, value) not in _AUTO}
     if expression is not None:
         return read_cohort(expression, **given)
     if given:

@@ -27,7 +27,7 @@ from ..subgroups.judge import align_labels, judge_subgroups
 from ..subgroups.plots import plot_subgroup
 from ..subgroups.result import Subgroups
 
-# %% ../../nbs/reporting/subgroups.ipynb #fbb3255f
+# %% ../../nbs/reporting/subgroups.ipynb #28146271
 @dataclass(frozen=True)
 class Study:
     """The checked inputs of a subgroups report. `clusters` are another tool's labels, if they are to be judged."""
@@ -78,6 +78,8 @@ def load(
     patient: str | None = None,
     platform: str | None = None,
     scale: str = "auto",
+    orientation: str = "auto",
+    decimal: str = "auto",
     covariate: Sequence[str] = (),
     replicate: str | None = None,
     gene_sets: Sequence[str] = (),
@@ -90,9 +92,8 @@ def load(
     if max_subgroups < 1 or power_repeats < 0:
         raise InputError("max_subgroups must be at least 1, and power_repeats at least 0.")
     columns = {"time": time, "event": event, "event_value": event_value, "patient": patient}
-    cohort = cohort_or_default(
-        lambda: datasets.load("breast_unc"), expression, clinical=clinical, platform=platform, scale=scale, **columns
-    )
+    layout = {"platform": platform, "scale": scale, "orientation": orientation, "decimal": decimal}
+    cohort = cohort_or_default(lambda: datasets.load("breast_unc"), expression, clinical=clinical, **layout, **columns)
     clusters = None
     if judge is not None:  # the column under judgement must not explain itself
         clusters = align_labels(cohort, cohort.labels(judge))
