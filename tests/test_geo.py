@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 import cancerhet as ch
+from cancerhet.data.read import read_folder
 
 SERIES = (
     '!Series_title\t"t"\n!Sample_platform_id\t"{0}"\t"{0}"\n'
@@ -52,7 +53,7 @@ def test_a_series_is_fetched_once_with_its_symbols(geo):
     geo.put("platforms/GPL1nnn/GPL1234/annot/GPL1234.annot.gz", ANNOTATION.format("ESR1"))
     for accession in ("GSE12", "gse12"):
         assert ch.read_cohort(accession).by_symbol().to_dict("list") == {"ESR1": [1, 2]}
-    assert len(geo.requests) == 2
+    assert read_folder("GSE12").name == "GSE12" and len(geo.requests) == 2
 
 
 def test_a_platform_without_curated_annotation(geo):

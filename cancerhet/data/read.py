@@ -169,10 +169,13 @@ def read_cohort(
         notes=source.notes,
     )
 
-# %% ../../nbs/data/read.ipynb #e31dcb2a
+# %% ../../nbs/data/read.ipynb #0ab8cd04
 def read_folder(folder: str | Path, **options: Any) -> Cohort:
     """Read a folder of `expression.*` and, optionally, `clinical.*` and `platform.*`. Options go to `read_cohort`."""
+    given = {name: value for name, value in options.items() if value is not None}
     if not (place := Path(folder).expanduser()).is_dir():
+        if is_accession(folder):
+            return read_cohort(folder, **given)
         raise InputError(f'There is no folder "{folder}".')
     files: dict[str, Path] = {}
     for role in ("expression", "clinical", "platform"):
@@ -181,5 +184,4 @@ def read_folder(folder: str | Path, **options: Any) -> Cohort:
             raise InputError(f'"{folder}" needs one file named {role}.*, and has {some(file.name for file in found)}.')
         if found:
             files[role] = found[0]
-    given = {name: value for name, value in options.items() if value is not None}
     return read_cohort(**{"name": place.resolve().name, **files, **given})
