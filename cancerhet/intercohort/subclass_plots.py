@@ -23,7 +23,7 @@ from .itan import Itan
 from .matching import Cohorts, named, standardise
 from .submap import SubMap
 
-# %% ../../nbs/intercohort/subclass_plots.ipynb #74eafdd6
+# %% ../../nbs/intercohort/subclass_plots.ipynb #2d886e00
 def plot_consensus(result: Consensus, k: int, *, ax: Axes | None = None) -> Axes:
     """The consensus matrix for `k` clusters, from white (never together) to dark blue (always)."""
     ax, matrix, labels = axes(ax, (3, 3)), result.matrices[k].to_numpy(), result.labels[k].to_numpy()
@@ -62,7 +62,7 @@ def plot_submap(result: SubMap, *, published: bool = False, ax: Axes | None = No
     ax.set_yticks(range(len(score)), map(plain, score.index))
     ax.set(xlabel=plain(score.columns.name or ""), ylabel=plain(score.index.name or ""))
     ax.set_title(("Published p" if published else "Adjusted p") + (" (simulated)" if result.simulated else ""))
-    ax.figure.colorbar(image, ax=ax, label="Mean score", ticks=[-1, 0, 1])
+    ax.figure.colorbar(image, ax=ax, ticks=[-1, 0, 1]).ax.set_xlabel("Score", fontsize=7, loc="left")
     return ax
 
 # %% ../../nbs/intercohort/subclass_plots.ipynb #d278059d

@@ -1,0 +1,74 @@
+import pandas as pd
+import pytest
+
+import cancerhet as ch
+from cancerhet.data.simulate_cohorts import marker_cohorts
+from cancerhet.reporting import intercohort_sections as sections
+from cancerhet.reporting.intercohort import load
+from cancerhet.reporting.page import Page
+from cancerhet.reporting.runner import run_report
+
+
+def save(cohort, folder, change=lambda values: values):
+    folder.mkdir()
+    change(cohort.expression).T.rename_axis("symbol").to_csv(folder / "expression.csv")
+    cohort.clinical.replace("metastatic", "<b>M$1$").rename_axis("sample_id").to_csv(folder / "clinical.csv")
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def folders(tmp_path_factory):
+    home, (cohorts, lines) = tmp_path_factory.mktemp("cohorts"), marker_cohorts(3, n_genes=200, failure=0, rng=0)
+    return [save(cohort, home / cohort.name) for cohort in (*cohorts.values(), lines)]
+
+
+def test_the_report_runs_on_folders_and_keeps_text_as_text(folders, tmp_path):
+    geo = tmp_path / "gds_result.txt"
+    record = "\n{0}. Lung tumours\nPlatform: GPL96 {0} Samples\nSeries\t\tAccession: GSE{0}\tID: {0}\n"
+    geo.write_text("".join(record.format(i) for i in range(5, 20)))
+    given = {"cohort": folders[:3], "label": "label", "case": "<b>M$1$", "cell_lines": folders[3], "geo_summary": geo}
+    given |= {
+        "pairs": "LIGAND:RECEPTOR",
+        "genes": "MARKER",
+        "cutoffs": "cohort1=7.5",
+        "out": tmp_path / "out",
+        "jobs": 1,
+    }
+    page = run_report("intercohort", given, progress=False).read_text()
+    assert "&lt;b&gt;M" in page and "<b>M" not in page
+    table = pd.read_csv(tmp_path / "out/tables/ican.tsv", sep="\t")
+    assert list(table["symbol"][table["p_adjusted"] <= 0.05]) == ["MARKER"]
+    figures = {path.stem for path in (tmp_path / "out/figures").glob("*.png")}
+    assert {"figure_2_sizes_by_cancer", "figure_3_consistency", "overlay", "forest", "submap", "power"} <= figures
+
+
+def test_the_default_finds_the_oestrogen_receptors_partners():
+    assert {"GATA3", "NAT1", "TFF1"} <= set(load().found.genes)
+
+
+def test_methods_that_the_cohorts_do_not_allow_are_left_out_with_a_reason(tmp_path):
+    cohorts, _ = marker_cohorts(2, size=8, n_genes=100, rng=0)
+    ratios = [save(each, tmp_path / name, lambda values: values - values.mean()) for name, each in cohorts.items()]
+    study, page = load(cohort=ratios), Page(tmp_path / "out", jobs=1)
+    said = " ".join(sections.answer(study, study.submaps(0)[0], study.subclasses(0)))
+    assert "Ican was not run" in said and "12 patients" in said
+    for show in (sections.show_cohorts, sections.show_ican, sections.show_consistency):
+        show(page, study)
+    assert [path.name for path in (tmp_path / "out/tables").iterdir()] == ["audit.tsv"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"cutoffs": ["7.5"]}, "COHORT=VALUE"),
+        ({"genes": ["ABSENT"]}, "No cohort measures"),
+        ({"pairs": ["LIGAND"]}, "pairs of two"),
+        ({"signal": ["LIGAND"]}, "both signal and targets"),
+        ({"hold_out": ["other"]}, 'no cohort "other"'),
+        ({"patient": "who"}, 'cohort1.*"who"'),
+        ({"k": 1}, "2 or more"),
+    ],
+)
+def test_bad_options_are_refused_before_the_report_starts(folders, options, message):
+    with pytest.raises(ch.InputError, match=message):
+        load(cohort=folders[:3], **options)
