@@ -33,7 +33,7 @@ def spike_and_slab(f: Floats, between: int, within: int) -> tuple[Floats, float,
     best = minimize(loss, [-2.0, 2.0], method="L-BFGS-B", bounds=[(-12, 6), (np.log(2), 12)]).x
     return log_odds(best), float(expit(best[0])), float(np.exp(best[1]))
 
-# %% ../../nbs/bumps/selection.ipynb #d5c74f72
+# %% ../../nbs/bumps/selection.ipynb #e1e02d4f
 @dataclass(frozen=True)
 class GeneSelection:
     """The selected `features`, best first, and for every feature its evidence and its shrunken stage `contrasts`."""
@@ -50,7 +50,7 @@ class GeneSelection:
 
 
 def select_genes(cohort: Cohort, label: str, *, keep: int | None = 1500) -> GeneSelection:
-    """The `keep` features likeliest to differ by `label`, or with `keep=None` as many as leave 5% false.
+    """The `keep` features likeliest to differ by `label`, or with `keep=None` those that the model believes.
 
     `table` has `symbol`, `f`, the ANOVA's `p_value`, the slab's `probability` and `selected`. Constant features are
     left out. Use the result as `cohort.subset(features=selection.features)`.
@@ -69,6 +69,7 @@ def select_genes(cohort: Cohort, label: str, *, keep: int | None = 1500) -> Gene
     table = pd.DataFrame(columns, f.index).assign(probability=expit(log_odds))
     table = table.sort_values("f", ascending=False, kind="stable")
     false_share = (1 - table["probability"]).expanding().mean()
-    table["selected"] = false_share <= 0.05 if keep is None else np.arange(len(table)) < keep
+    credible = (false_share <= 0.05) & (table["probability"] > 0.5)
+    table["selected"] = credible if keep is None else np.arange(len(table)) < keep
     shrunk = (contrasts * table["probability"] * width / (1 + width)).T.loc[table.index]
     return GeneSelection(table.index[table["selected"]], table, shrunk, share, width)

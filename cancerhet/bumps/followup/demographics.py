@@ -52,7 +52,7 @@ def _held_out_auc(x: Floats, y: Bools, generator: np.random.Generator) -> Floats
             auc[k, j] = (1 + np.sign(risk[y[out], None] - risk[~y[out]]).mean()) / 2
     return np.asarray(auc.mean(axis=0))
 
-# %% ../../../nbs/bumps/followup/demographics.ipynb #3595fbd2
+# %% ../../../nbs/bumps/followup/demographics.ipynb #72ab8e83
 @dataclass(frozen=True)
 class Demographics:
     """`table` has each model's held-out `auc` and `p_adjusted`. If it is empty, `note` says why."""
@@ -72,7 +72,7 @@ def demographic_models(
     label: str,
     *,
     covariates: Sequence[str] | None = None,
-    permutations: int = 59,
+    permutations: int = 99,
     rng: Seed = None,
 ) -> Demographics:
     """Test the null hypothesis that `members` are independent of `label` and `covariates`, one sample per patient.
