@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import f_oneway
 
 import cancerhet as ch
+from cancerhet.bumps.checks import check_bump
 from cancerhet.bumps.followup.demographics import demographic_models
 from cancerhet.bumps.followup.proportions import proportions_by_stage
 from cancerhet.bumps.followup.survival import mortality_trend, plot_mortality_trend, survival_by_stage
@@ -103,3 +104,12 @@ def test_nothing_to_draw(cohort, genes):
     ax = plot_enrichment(table)
     ax.figure.canvas.draw()
     assert len(ax.patches) == ("gene2" in genes)
+
+
+def test_checks_in_a_leaf_of_one_stage(cohort):
+    leaf, members = cohort.clinical.index[cohort.clinical["stage"] == "B"], cohort.clinical["g2"] == 1
+    scores = (10 * members + cohort.expression["gene0"])[leaf[::-1]].to_frame()
+    checks = check_bump(cohort, members, "stage", scores=scores, rng=0)
+    assert checks.patients == 35 and checks.table.values.tolist() == [[1, 0], [1, 0], [2, 1]]
+    with pytest.raises(ch.InputError, match="sample ids"):
+        check_bump(cohort, members, "stage", leaf=members)
