@@ -95,7 +95,7 @@ def plot_dissimilarity_map(
     right.legend()
     return figure
 
-# %% ../../nbs/copynumber/plots.ipynb #c0f5defb
+# %% ../../nbs/copynumber/plots.ipynb #534abcaf
 def _title(result: Progression) -> str:
     return plain(f"{result.control} against {result.case}{', simulated' * result.simulated}")
 
@@ -127,5 +127,5 @@ def plot_leak(result: Progression, *, ax: Axes | None = None) -> Axes:
     ax.axvline(0.5, color=OUTSIDE, linewidth=0.8, linestyle=":")
     ax.set_yticks(places, ROWS)
     ax.set(title=_title(result), xlabel="AUC", xlim=(0, 1.03), ylim=(len(ROWS) - 0.4, -0.6))
-    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2, fontsize=8)
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2, fontsize=8, columnspacing=1)
     return ax

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['main_stage', 'merge_stages', 'Roles', 'assign_roles']
 
-# %% ../../nbs/copynumber/stages.ipynb #b73ab8bb
+# %% ../../nbs/copynumber/stages.ipynb #1c54bea1
 import re
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ import pandas as pd
 from .nested import FOLDS
 from .profiles import fraction_altered
 from ..data.errors import InputError, some
+from ..data.labels import label_key
 from ..data.segments import Segments
 
 # %% ../../nbs/copynumber/stages.ipynb #49e1f7f5
@@ -34,7 +35,7 @@ def merge_stages(labels: pd.Series) -> pd.Series:
     merged = labels.astype(object).map(lambda value: main_stage(value) or value, na_action="ignore")
     return merged.astype(pd.CategoricalDtype(sorted(merged.dropna().unique(), key=str), ordered=True))
 
-# %% ../../nbs/copynumber/stages.ipynb #fb9a4eaf
+# %% ../../nbs/copynumber/stages.ipynb #9fbc1ea1
 class Roles(NamedTuple):
     """`is_case` by sample id, the ids of prototypes from `outside` the task, the prototypes' class, and notes."""
 
@@ -55,10 +56,10 @@ def assign_roles(segments: Segments, label: str, control: object, case: object, 
     measured = fraction_altered(segments).notna()[labels.index]
     if not measured.all():
         notes.append(f"{some(labels.index[~measured])} had no segment on chromosomes 1 to 22 and took no part.")
-    keys = labels[measured].dropna().astype(str).str.strip().str.casefold()
+    keys = labels[measured].dropna().astype(str).map(label_key)
 
     def members(name: object) -> pd.Index:
-        return keys.index[keys == ((whole and main_stage(name)) or str(name)).strip().casefold()]
+        return keys.index[keys == label_key((whole and main_stage(name)) or name)]
 
     for option, name in (("control", control), ("case", case)):
         if (count := patients[members(name)].nunique()) < FOLDS:
@@ -75,6 +76,7 @@ def assign_roles(segments: Segments, label: str, control: object, case: object, 
     name = "II" if prototypes is None else str(prototypes)
     pool = members(name)
     if pool.equals(controls) or pool.equals(cases):
+        name = str(case if pool.equals(cases) else control)
         return Roles(is_case, pool[:0], name, pool.equals(cases), tuple(notes))
     outside = pool[~patients[pool].isin(patients[task])]
     if patients[outside].nunique() >= FOLDS:
