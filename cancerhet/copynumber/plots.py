@@ -20,7 +20,7 @@ from .representation import DissimilarityRepresentation
 from ..data.genome import AUTOSOMES
 from ..figures.theme import INSIDE, OUTSIDE, PALETTE, SEQUENTIAL, axes, colours, plain
 
-# %% ../../nbs/copynumber/plots.ipynb #1da52621
+# %% ../../nbs/copynumber/plots.ipynb #92be16d0
 def plot_gains_and_losses(shares: pd.DataFrame, *, title: str = "") -> Figure:
     """A panel for each group of a `gains_and_losses` table."""
     groups = shares.groupby("group", sort=False)
@@ -46,7 +46,7 @@ def plot_gains_and_losses(shares: pd.DataFrame, *, title: str = "") -> Figure:
     ax.set_xticks((starts + ends) / 2, AUTOSOMES.index, fontsize=7)
     ax.set(xlim=(0, ends.iloc[-1]), xlabel="chromosome")
     figure.supylabel("share of samples", fontsize="medium")
-    figure.legend(*ax.get_legend_handles_labels(), loc="outside right upper")
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside right center")
     figure.suptitle(plain(title), x=0.01, ha="left")
     return figure
 

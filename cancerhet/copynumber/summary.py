@@ -6,13 +6,14 @@
 __all__ = ['TASKS', 'PAPER_SIZES', 'Results', 'all_rows', 'table_one', 'comparison', 'leak_table', 'voters', 'verdict',
            'at_paper_size']
 
-# %% ../../nbs/copynumber/summary.ipynb #281418e8
+# %% ../../nbs/copynumber/summary.ipynb #e656314f
 from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from .candidates import Candidate
 from .indices import INDICES
 from .profiles import autosomal
 from .progression import Progression, classify_progression
@@ -20,7 +21,7 @@ from .stages import merge_stages
 from ..data.segments import Segments
 from ..stats.resampling import Seed, resample
 
-# %% ../../nbs/copynumber/summary.ipynb #b2e01c7d
+# %% ../../nbs/copynumber/summary.ipynb #2ffd3453
 TASKS = (("II", "III"), ("III", "IV"), ("II", "IV"))
 PAPER_SIZES = {"II": 10, "III": 10, "IV": 23}
 Results = Mapping[str, Progression]
@@ -67,12 +68,11 @@ def leak_table(results: Results) -> pd.DataFrame:
 
 
 def voters(results: Results) -> pd.DataFrame:
-    """The candidates of every task, with each task's largest share of the vote first."""
-    ranked = [
-        result.candidates.sort_values("vote", ascending=False, ignore_index=True).assign(task=task)
-        for task, result in results.items()
-    ]
-    return pd.concat(ranked).sort_index(kind="stable").set_index("task")
+    """Each candidate's inner AUC in each task, and its mean share of the vote in `selected`. The best come first."""
+    tables = [result.candidates.fillna("").set_index(list(Candidate._fields)) for result in results.values()]
+    aucs = pd.concat([table["inner_auc"] for table in tables], axis=1, keys=list(results))
+    best_first = np.argsort(-aucs.mean(axis=1).to_numpy(), kind="stable")
+    return aucs.assign(vote=np.mean([table["vote"] for table in tables], axis=0)).iloc[best_first]
 
 # %% ../../nbs/copynumber/summary.ipynb #7650a83d
 def verdict(results: Results) -> str:
@@ -94,7 +94,7 @@ def verdict(results: Results) -> str:
         return f"The paper's 80% does not hold in {where}. {found} For {below}, the whole 95% interval is below 80%."
     return f"The paper's 80% does not hold in {where}. {found} But the intervals are too wide to rule it out."
 
-# %% ../../nbs/copynumber/summary.ipynb #7fc7aefb
+# %% ../../nbs/copynumber/summary.ipynb #f088b416
 def at_paper_size(
     segments: Segments, *, label: str = "stage", draws: int = 10, bins: int = 21, rng: Seed = None
 ) -> pd.DataFrame:
@@ -107,7 +107,7 @@ def at_paper_size(
     def study(generator: np.random.Generator) -> pd.DataFrame:
         drawn = [generator.choice(pools[name], size, replace=False) for name, size in PAPER_SIZES.items()]
         small = segments.subset(np.concatenate(drawn))
-        run = partial(classify_progression, small, label=label, bins=bins, repeats=1, permutations=0, rng=generator)
+        run = partial(classify_progression, small, label=label, bins=bins, repeats=3, permutations=0, rng=generator)
         return all_rows({f"{control} against {case}": run(control=control, case=case) for control, case in TASKS})
 
     studies = pd.concat(resample(study, draws, rng=rng, description="Drawing small studies"))

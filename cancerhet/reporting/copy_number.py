@@ -49,7 +49,7 @@ def keep_samples(segments: Segments, keep: Sequence[str]) -> Segments:
 def _with_notes(audit: pd.DataFrame, topic: str, notes: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame([*audit.to_numpy().tolist(), *([topic, note] for note in notes)], columns=audit.columns)
 
-# %% ../../nbs/reporting/copy_number.ipynb #faf52684
+# %% ../../nbs/reporting/copy_number.ipynb #e8e1d98b
 @dataclass(frozen=True)
 class Study:
     """The checked inputs of a copy-number report. `groups` is the class of each sample that takes part."""
@@ -87,6 +87,11 @@ class Study:
         source = "A simulated cohort of the paper's size" if self.segments.simulated else self.segments.name
         patients = self.segments.patients[self.groups.index].nunique()
         return f'{source}: {len(self.groups)} samples of {patients} patients. By "{self.label}": {sizes}.'
+
+    def prototype_note(self) -> str:
+        """Which class served as the prototypes of each task."""
+        uses = (f"{roles.prototypes} for {control} against {case}" for (control, case), roles in self.tasks.items())
+        return f"The prototypes are of class {'; '.join(uses)}."
 
     def dissimilarity_map(self) -> Figure:
         """Every sample's KL dissimilarity to the prototypes of the first task."""
