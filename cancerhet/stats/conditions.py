@@ -46,13 +46,14 @@ class Panel:
             values[:, lost] = by_symbol().reindex(columns=ours[lost]).to_numpy()
         return np.asarray((values - self.centres) / self.scales)
 
-# %% ../../nbs/stats/conditions.ipynb #bb02378d
+# %% ../../nbs/stats/conditions.ipynb #be789896
 @dataclass(frozen=True)
 class Condition:
     """`lower < score <= upper`, where the score is the standardised `panel` times `weights`, less a class's offset."""
 
     panel: Panel
     weights: list[float]
+    spread: float
     lower: float | None = None
     upper: float | None = None
     refit: bool = False
@@ -73,7 +74,8 @@ class Condition:
         """The condition `lower < expression[features] @ weights <= upper`, given in the cohort's own units."""
         panel, raw = Panel.of(cohort, features), np.asarray(weights, dtype=float)
         low, high = (float(limit - raw @ panel.centres) if np.isfinite(limit) else None for limit in (lower, upper))
-        return cls(panel, (raw * panel.scales).tolist(), low, high, refit, offsets or {})
+        spread = float((cohort.expression[list(features)].to_numpy() @ raw).std())
+        return cls(panel, (raw * panel.scales).tolist(), spread, low, high, refit, offsets or {})
 
     @classmethod
     def of_split(cls, cohort: Cohort, feature: str, side: str, threshold: float) -> Self:

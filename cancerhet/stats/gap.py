@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from ..data.errors import InputError
 from .resampling import Floats, Ints, p_value, resample
 
-# %% ../../nbs/stats/gap.ipynb #c48052a9
+# %% ../../nbs/stats/gap.ipynb #8f1a839d
 @njit(cache=True, nogil=True)
 def _evidence(ratio: float, a: int, b: int, k: int) -> float:
     """Evidence that a valley of `a` steps, `ratio` times as long as a flank of `b` steps, is the sparser."""
@@ -25,12 +25,13 @@ def _evidence(ratio: float, a: int, b: int, k: int) -> float:
     return float(likelihood + np.log((1 + (m * share - a) * np.sqrt(2 * np.pi * m / (a * b))) * b / k**2))
 
 
+@cache
 def _widths(smallest: int, n: int) -> Ints:
     """Interval widths in steps, growing geometrically: faster for valleys, which start at 1, than for flanks."""
     widths = np.unique((smallest * (1.5 if smallest == 1 else 1.25) ** np.arange(40)).astype(np.int64))
     return widths[widths <= max(smallest, 2 * n // 3)]
 
-# %% ../../nbs/stats/gap.ipynb #79a2b113
+# %% ../../nbs/stats/gap.ipynb #f2b9995b
 @njit(cache=True, nogil=True)
 def _shortest_flanks(x: Floats, widths: Ints) -> Floats:
     """For each width and position, the length of the shortest interval of that width that ends by that position."""
@@ -42,24 +43,32 @@ def _shortest_flanks(x: Floats, widths: Ints) -> Floats:
 
 
 @njit(cache=True, nogil=True)
+def _side(valley: float, a: int, shortest: Floats, room: int, flanks: Ints, slack: float) -> float:
+    """The evidence on one side of a valley, where `room` steps lie beyond it."""
+    best = -np.inf
+    for row, b in enumerate(flanks):
+        if b > room:
+            break
+        ratio = valley / (shortest[row, room] + slack)
+        if ratio * b > a + np.sqrt(a):  # a smaller excess is within a standard error, and is passed over
+            best = max(best, _evidence(ratio, a, b, room + a))
+    return best
+
+
+@njit(cache=True, nogil=True)
 def _best_valley(
     x: Floats, left: Floats, right: Floats, valleys: Ints, flanks: Ints, slack: float
 ) -> tuple[float, int, int]:
     n, best, low, high = len(x), -np.inf, 0, 0
     for a in valleys:
         for start in range(flanks[0], n - a - flanks[0]):
-            valley, on_left, on_right = x[start + a] - x[start] - slack, -np.inf, -np.inf
-            for row, b in enumerate(flanks):
-                if b <= start and valley * b > (left[row, start] + slack) * a:
-                    on_left = max(on_left, _evidence(valley / (left[row, start] + slack), a, b, start + a))
-            if on_left <= best:
-                continue
-            room = n - 1 - start - a
-            for row, b in enumerate(flanks):
-                if b <= room and valley * b > (right[row, room] + slack) * a:
-                    on_right = max(on_right, _evidence(valley / (right[row, room] + slack), a, b, room + a))
-            if min(on_left, on_right) > best:
-                best, low, high = min(on_left, on_right), start, start + a
+            valley, end = x[start + a] - x[start] - slack, n - 1 - start - a
+            outer, inner = (left, right) if start < end else (right, left)  # the outer side is usually the weaker
+            evidence = _side(valley, a, outer, min(start, end), flanks, slack)
+            if evidence > best:
+                evidence = min(evidence, _side(valley, a, inner, max(start, end), flanks, slack))
+            if evidence > best:
+                best, low, high = evidence, start, start + a
     return best, low, high
 
 # %% ../../nbs/stats/gap.ipynb #033648a1

@@ -35,7 +35,7 @@ def _same_scale(anchors: Floats, n_learned: int) -> bool:
     centred = np.median(np.abs(found.mean(axis=0))) <= 0.2 + np.sqrt(1 / len(found) + 1 / n_learned)
     return bool(centred and (len(found) < 10 or 0.75 < np.median(found.std(axis=0, ddof=1)) < 1.33))
 
-# %% ../../nbs/stats/rules.ipynb #f5699689
+# %% ../../nbs/stats/rules.ipynb #f13c285c
 class _CannotTellError(Exception):
     """Why a condition cannot be judged in a cohort."""
 
@@ -54,12 +54,17 @@ def _check(
     if coverage < MIN_COVERAGE or found.sum() < min(2, len(found)):
         raise _CannotTellError(f"only {found.sum()} of its {len(found)} genes were measured")
     values, weights = values[:, found], weights[found] / coverage
+    if not same_scale and len(weights) > 1:
+        if covariation(normal_scores(values[counted], rng=0), weights, searched=None) < 3:
+            raise _CannotTellError("its genes do not co-vary here, so the cohort may be all inside or all outside")
+        weights *= condition.spread / (values @ weights).std()
     offset = classes.map(condition.offsets).to_numpy(float) if condition.offsets else np.zeros(len(values))
     score, lower, upper = values @ weights - np.nan_to_num(offset), condition.lower, condition.upper
     if condition.refit and lower is not None and counted.sum() >= MIN_TO_REFIT:
-        if not same_scale and covariation(normal_scores(values[counted], rng=0), weights, searched=None) < 3:
-            raise _CannotTellError("its genes do not co-vary here, so the cohort may be all inside or all outside")
-        again = separate(score[counted], grain_of(values[counted], weights))
+        grain = grain_of(values[counted], weights)
+        again = separate(score[counted], grain)
+        if again.p_value > 0.05:  # without a clear gap, a few outliers must not draw the cut to themselves
+            again = separate(score[counted], grain, min_size=max(5, int(counted.sum()) // 10))
         if not same_scale or (again.p_value <= 0.001 and np.mean((score > lower) != (score > again.cut)) > 0.05):
             lower = again.cut
     low, high = -np.inf if lower is None else lower, np.inf if upper is None else upper

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Subgroups', 'describe']
 
-# %% ../../nbs/subgroups/result.ipynb #0e05cf42
+# %% ../../nbs/subgroups/result.ipynb #582bfd2f
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.annotation import cytobands
 from ..data.cohort import Cohort
 from ..stats.conditions import Condition
+from ..stats.cut import VALLEY_DEPTH
 from ..stats.enrichment import enrich
 from ..stats.resampling import Seed
 from ..stats.rules import Rule, Rules
@@ -55,16 +57,17 @@ class Subgroups:
     def _brief(self) -> pd.DataFrame:
         return self.table[["size", "verdict", "p_adjusted", "matches", "stability", "genes"]].head(8)
 
-# %% ../../nbs/subgroups/result.ipynb #52c9aba1
+# %% ../../nbs/subgroups/result.ipynb #6588ee50
 def _rule(cohort: Cohort, name: str, row: Judged, label: str | None) -> Rule:
     genes, weights = row.candidate.genes, row.candidate.weights
     classes = [] if label is None or not row.offsets.any() else [*map(str, cohort.labels(label).cat.categories), ""]
+    at_a_valley = row.depth > VALLEY_DEPTH and row.members.sum() >= 0.15 * row.candidate.partition.samples.sum()
     signature = Condition.on_values(
         cohort,
         cohort.expression.columns[genes],
         weights,
         row.cut + cohort.expression.to_numpy()[:, genes].mean(axis=0) @ weights,
-        refit=row.candidate.source != "given" or row.verdict == "discrete",
+        refit=row.verdict == "discrete" or (at_a_valley and row.candidate.source != "given"),
         offsets=dict(zip(classes, row.offsets.tolist(), strict=False)),
     )
     return Rule(name, row.verdict, [signature, *row.candidate.partition.conditions])
@@ -88,8 +91,12 @@ def _heaviest(signature: pd.DataFrame) -> str:
 def _enrichment(cohort: Cohort, signatures: pd.DataFrame, gene_sets: Any) -> pd.DataFrame:
     """Each signature's ten best terms, among the measured genes."""
     universe, tables = list(cohort.features["symbol"].dropna()), []
+    if cohort.simulated and cytobands(universe[:100]).isna().all():  # made-up gene names
+        signatures = signatures.head(0)
     for name, genes in signatures.dropna(subset="symbol").groupby("subgroup", sort=False):
         terms = enrich(genes["symbol"], universe=universe, gene_sets=gene_sets)
+        if terms.empty:  # no set has genes in this universe, and `enrich` has said so
+            break
         tables += [(name, *term) for term in terms[terms["overlap"] > 1].head(10)[_TERM_COLUMNS].to_numpy()]
     return pd.DataFrame(tables, columns=["subgroup", *_TERM_COLUMNS])
 
