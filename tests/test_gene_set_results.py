@@ -61,6 +61,7 @@ def test_the_adverse_set_comes_last_and_alone_is_significant(tested):
     assert list(tested.table["p_adjusted"] <= 0.05) == [False, False, True]
     assert tested.table.index[-1] == "$gene0/$gene1" and tested.table["low"].iloc[-1] > 2
     assert (tested.chi_squares.iloc[-1] > 0).all()
+    assert tested.table["p_random"].iloc[-1] < 0.05 < tested.table["p_random"].iloc[:-1].min()
 
 
 def test_the_best_of_five_holds_its_size_where_the_papers_rule_does_not(cohort, holds_size):
@@ -137,7 +138,7 @@ def test_the_tables_agree_with_the_result(found, cohort, tested):
 def test_the_plots_draw_the_result_and_leave_dollar_signs_as_text(found, cohort, tested):
     name = "$gene0/$gene1"
     heat, grid = plots.plot_set(found, cohort, name), plots.plot_grid(found)
-    assert heat.images[0].get_array().shape == (10, 120) and r"\$gene0" in heat.get_title()
+    assert heat.images[0].get_array().shape == (10, 120) and r"\$gene0" in heat.get_title() + heat.get_title("left")
     assert grid.collections[0].get_array().sum() == len(found.grid.instances)
     matrix = plots.plot_conserved(conserved_sets({"a": found, "b": found}), {"a": tested})
     assert len(matrix.patches) == 6 and "+" in [text.get_text() for text in matrix.texts]

@@ -73,7 +73,11 @@ def matching(one, other):
     yield row("any link, Duke to UNC with its symbols shuffled", resample(any_link, 200, rng=4), True)
     both = [name for name in one.table.query("named_by == 'markers'").index if name in other.cores]
     table = conserved_sets({"one": one, "other": other}).table.dropna()
-    yield row("sets of one name in Duke and UNC that are matched", [name in set(table["one"]) for name in both], False)
+    yield row(
+        "sets of one name in Duke and UNC that match",
+        [name in set(table.query("one == other")["one"]) for name in both],
+        False,
+    )
 
 
 def real_data(cohorts):

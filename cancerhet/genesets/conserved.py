@@ -16,7 +16,7 @@ from scipy.stats import hypergeom
 
 from .sets import Enumeration
 
-# %% ../../nbs/genesets/conserved.ipynb #de5ad7a2
+# %% ../../nbs/genesets/conserved.ipynb #946576d0
 def _links(found: Mapping[str, Enumeration]) -> pd.DataFrame:
     genes = {cohort: {name: set(sets.genes(name, share=0.1)) for name in sets.cores} for cohort, sets in found.items()}
     rows, tests = [], 0
@@ -27,11 +27,23 @@ def _links(found: Mapping[str, Enumeration]) -> pd.DataFrame:
             if len(shared := a & b) >= 2:
                 p = hypergeom.sf(len(shared) - 1, len(universe), len(a & universe), len(b & universe))
                 jaccard = len(shared) / len((a | b) & universe)
-                rows.append((one, first, other, second, len(shared), jaccard, p, ", ".join(sorted(shared))))
-    columns = ["cohort", "set", "other_cohort", "other_set", "shared", "jaccard", "p_adjusted", "genes"]
+                cores = len(set(found[one].genes(first)) & set(found[other].genes(second)))
+                rows.append((one, first, other, second, len(shared), cores, jaccard, p, ", ".join(sorted(shared))))
+    columns = [
+        "cohort",
+        "set",
+        "other_cohort",
+        "other_set",
+        "shared",
+        "in_both_cores",
+        "jaccard",
+        "p_adjusted",
+        "genes",
+    ]
     links = pd.DataFrame(rows, columns=columns).astype({"p_adjusted": float})
     links["p_adjusted"] *= tests
-    return links[links["p_adjusted"] <= 0.05].sort_values("p_adjusted", kind="stable", ignore_index=True)
+    links = links[links["p_adjusted"] <= 0.05]
+    return links.sort_values(["in_both_cores", "p_adjusted"], ascending=[False, True], ignore_index=True)
 
 # %% ../../nbs/genesets/conserved.ipynb #91a3af90
 @dataclass(frozen=True)

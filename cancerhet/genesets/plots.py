@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['plot_set', 'plot_grid', 'plot_merge_tree', 'plot_instances', 'plot_conserved', 'plot_two_way', 'plot_stability']
 
-# %% ../../nbs/genesets/plots.ipynb #fe378535
+# %% ../../nbs/genesets/plots.ipynb #0466cb5d
 from collections.abc import Mapping
 
 import numpy as np
@@ -18,6 +18,7 @@ from scipy.cluster.hierarchy import dendrogram, leaves_list
 
 from ..data.cohort import Cohort
 from ..figures import theme
+from ..figures.heatmap import plot_heatmap
 from .conserved import Conserved
 from .sets import Enumeration
 from .stability import Stability, correlation_tree, variable_genes
@@ -25,32 +26,19 @@ from .survival import SetSurvival
 
 _BLUE, _ORANGE, _PALE = theme.PALETTE[0], theme.PALETTE[1], "#E3E7EB"
 
-# %% ../../nbs/genesets/plots.ipynb #dc484385
-def _heat(values: pd.DataFrame, ax: Axes) -> None:
-    """Draw samples x features with features as rows, each standardised."""
-    scaled = ((values - values.mean()) / values.std()).fillna(0).T
-    image = ax.imshow(scaled, aspect="auto", cmap=theme.DIVERGING, vmin=-2.5, vmax=2.5, interpolation="nearest")
-    ax.figure.colorbar(image, ax=ax, label="Expression (SD)", pad=0.02)
-    ax.spines[:].set_visible(False)
-
-
+# %% ../../nbs/genesets/plots.ipynb #75e7ac6d
 def plot_set(found: Enumeration, cohort: Cohort, name: str, *, most: int = 25, ax: Axes | None = None) -> Axes:
     """The heatmap of a set's core, or of the `most` features that follow its score best."""
     found.position(name)
     score = found.scores[name].sort_values()
     values = cohort.expression.loc[score.index, found.cores[name]]
     shown = values.corrwith(score).nlargest(most).index
-    ax = theme.axes(ax, (7, 1.2 + 0.15 * len(shown)))
-    _heat(values[shown], ax)
-    ax.axvline((~found.members[name]).sum() - 0.5, color="black", linewidth=1)
-    labels = [theme.plain(label) for label in found.symbols[shown].combine_first(shown.to_series())[shown]]
+    marks = pd.DataFrame({"partition": found.members[name]})
     if cohort.survival is not None:
-        events = np.flatnonzero(cohort.survival["event"].reindex(score.index, fill_value=False))
-        ax.vlines(events, len(shown) - 0.3, len(shown) + 0.5, color="black", linewidth=0.8)
-        labels.append("event")
-    ax.set_yticks(range(len(labels)), labels, fontsize=7)
-    title = f"{theme.plain(name)}: {values.shape[1]} features, high in {found.members[name].sum()} samples"
-    ax.set(xlabel="Samples, ordered by column sum", ylim=(len(labels) - 0.5, -0.5), title=title)
+        marks["event"] = cohort.survival["event"]
+    labelled = values[shown].set_axis(found.symbols[shown].combine_first(shown.to_series())[shown], axis=1)
+    ax = plot_heatmap(labelled, marks=marks, xlabel="Samples, ordered by column sum", ax=ax)
+    ax.set_title(f"{theme.plain(name)}: {values.shape[1]} features, high in {found.members[name].sum()} samples")
     return ax
 
 # %% ../../nbs/genesets/plots.ipynb #18c0b423
@@ -148,21 +136,20 @@ def plot_conserved(
     ax.legend(handles=keys, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, title="High score")
     return ax
 
-# %% ../../nbs/genesets/plots.ipynb #bd3b9e96
+# %% ../../nbs/genesets/plots.ipynb #768e4bbd
 def plot_two_way(found: Enumeration, cohort: Cohort, *, n_features: int = 2000, ax: Axes | None = None) -> Axes:
     """Two-way hierarchical clustering of the most variable features, with the places of the most persistent sets."""
     table = variable_genes(cohort, n_features)
     values = table.to_numpy()
     table = table.iloc[leaves_list(correlation_tree(values)), leaves_list(correlation_tree(values.T))]
-    ax = theme.axes(ax, (7, 5))
-    _heat(table, ax)
+    ax = plot_heatmap(table, xlabel="Samples, in the order of their tree", ax=theme.axes(ax, (7, 5)))
     places: dict[str, float] = {}
     for name, core in found.cores.items():
         rows = np.flatnonzero(table.columns.isin(core))
         if len(rows) >= 3 and all(abs(rows[len(rows) // 2] - place) > table.shape[1] / 40 for place in places.values()):
             places[theme.plain(name)] = rows[len(rows) // 2]
     ax.set_yticks(list(places.values()), list(places), fontsize=7)
-    ax.set(xlabel="Samples, in the order of their tree", title=f"The {table.shape[1]:,} most variable features")
+    ax.set(ylim=(table.shape[1] - 0.5, -0.5), title=f"The {table.shape[1]:,} most variable features")
     return ax
 
 

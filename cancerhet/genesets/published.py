@@ -13,7 +13,7 @@ from ..data.cohort import Cohort
 from .sets import Enumeration
 from .survival import patient_survival, split_z
 
-# %% ../../nbs/genesets/published.ipynb #31af06c4
+# %% ../../nbs/genesets/published.ipynb #b35c73ea
 _NKI = (
     ("T-cell", "ER-negative", "median", -8.21, "as printed"),
     ("immunoglobulin", "ER-negative", "median", -4.5, "ER-negative, going by a later passage"),
@@ -24,9 +24,10 @@ _NKI = (
 
 
 def er_column(cohort: Cohort) -> str | None:
-    """The clinical column that holds ER status, if one has a usual name for it."""
+    """The clinical column that holds ER status, if one has a usual name for it and only a few values."""
     usual = ("er", "er_status", "er status", "er_ihc", "er_status_by_ihc")
-    return next((column for column in cohort.clinical if str(column).lower() in usual), None)
+    named = (column for column in cohort.clinical if str(column).lower() in usual)
+    return next((column for column in named if cohort.clinical[column].nunique() <= 10), None)
 
 
 def beside_the_paper(found: Enumeration, cohort: Cohort) -> pd.DataFrame:
