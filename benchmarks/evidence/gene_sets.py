@@ -11,7 +11,7 @@ from cancerhet.genesets.conserved import conserved_sets
 from cancerhet.genesets.families import find_cores
 from cancerhet.genesets.published import beside_the_paper
 from cancerhet.genesets.stability import compare_stability
-from cancerhet.genesets.survival import logrank_tests, set_survival
+from cancerhet.genesets.survival import across_instances, logrank_tests, set_survival
 from cancerhet.genesets.survival_tree import survival_tree
 from cancerhet.stats.resampling import resample
 
@@ -55,6 +55,7 @@ def survival_studies(cohort, found):
             "one set, p_best": tested.table.at["estrogen", "p_best"] <= 0.05,
             "one set, p_cox": alone["p_cox"] <= 0.05,
             "one set, p_given_proliferation": alone["p_given_proliferation"] <= 0.05,
+            "one set, p_random": alone["p_random"] <= 0.05,
             "any set, any of the paper's five tests": tested.tests["p_value"].min() <= 0.05,
             "any set, p_adjusted": tested.table["p_adjusted"].min() <= 0.05,
             "survival tree": survival_tree(found.members, fake, n_resamples=39, rng=generator).p_value <= 0.05,
@@ -95,6 +96,9 @@ def real_data(cohorts):
                 head | dict(tested.chi_squares.loc[name]) | dict(tested.table.loc[name, ["p_adjusted", "hazard_ratio"]])
             )
         yield from beside_the_paper(found, nki).reset_index().to_dict("records")
+        along = across_instances(found, nki, "stromal collagen", gene="COL11A1").query("alone")
+        for joined, z in along.groupby("has_gene")["z"]:
+            yield {"collagen instances with COL11A1": joined, "instances": len(z), "median z": z.median()}
         yield {"NKI tree": "; ".join(tree.table.index), "concordance": tree.concordance, "p": tree.p_value}
 
 

@@ -16,7 +16,7 @@ from scipy.stats import hypergeom
 
 from .sets import Enumeration
 
-# %% ../../nbs/genesets/conserved.ipynb #946576d0
+# %% ../../nbs/genesets/conserved.ipynb #29a4c644
 def _links(found: Mapping[str, Enumeration]) -> pd.DataFrame:
     genes = {cohort: {name: set(sets.genes(name, share=0.1)) for name in sets.cores} for cohort, sets in found.items()}
     rows, tests = [], 0
@@ -42,7 +42,7 @@ def _links(found: Mapping[str, Enumeration]) -> pd.DataFrame:
     ]
     links = pd.DataFrame(rows, columns=columns).astype({"p_adjusted": float})
     links["p_adjusted"] *= tests
-    links = links[links["p_adjusted"] <= 0.05]
+    links = links.query("p_adjusted <= 0.05 and (jaccard >= 0.1 or in_both_cores >= 2)")
     return links.sort_values(["in_both_cores", "p_adjusted"], ascending=[False, True], ignore_index=True)
 
 # %% ../../nbs/genesets/conserved.ipynb #91a3af90

@@ -155,7 +155,7 @@ def example(found: dict[str, Enumeration], *wanted: str) -> tuple[str, str] | No
     pairs = [(cohort, name) for cohort, sets in found.items() for name in sets.cores]
     return next((pair for name in wanted for pair in pairs if pair[1] == name), next(iter(pairs), None))
 
-# %% ../../nbs/reporting/gene_sets.ipynb #634a8ef9
+# %% ../../nbs/reporting/gene_sets.ipynb #1adfa055
 def _file(study: Study, cohort: str, topic: str) -> str:
     return f"{topic}_{list(study.cohorts).index(cohort) + 1}_{cohort}"
 
@@ -186,19 +186,18 @@ def show_cohort(page: Page, study: Study, name: str, sets: Enumeration, tested: 
     cores = [(key, feature, sets.symbols[feature]) for key, core in sets.cores.items() for feature in core]
     saved = {"sets": sets.table, "cores": pd.DataFrame(cores, columns=["set", "feature", "symbol"])}
     saved |= {"members": sets.members.rename_axis("sample_id"), "scores": sets.scores.rename_axis("sample_id")}
-    shown = sets.table[["features", "samples"]]
     if tested is not None:
         saved |= {"survival": tables.survival_table(sets, tested), "logrank": tested.tests}
         companions = {"p_adjusted": "adjusted p", "hazard_ratio": "HR per SD", "p_random": "rank among random"}
         companions["hazard_ratio_given_proliferation"] = "HR given proliferation"
         extra = tested.table[list(companions)].rename(columns=companions)
-        shown = tested.chi_squares.map("{:.1f}".format).join(extra).join(shown["features"])
+        page.table(tested.chi_squares.map("{:.1f}".format).join(extra), caption="From protective to adverse.", rows=100)
     for topic, table in saved.items():
         page.table(table, _file(study, name, topic), rows=0)
-    page.table(shown, rows=100)
-    genes = {key: sets.genes(key) or sets.cores[key] for key in shown.index[:100]}
-    lists = [f"{key}: {', '.join(map(str, core[:10]))}{'…' if core[10:] else '.'}" for key, core in genes.items()]
-    page.note(" — ".join(lists))
+    cut = [sets.genes(key) or core for key, core in sets.cores.items()]
+    genes = [", ".join(map(str, core[:9])) + (", …" if core[9:] else "") for core in cut]
+    shown = sets.table[["features", "samples"]].assign(genes=genes).rename(columns={"samples": "high in"})
+    page.table(shown, caption="The cores, starting with the set that has most instances.", rows=100)
     if sets.table["artefact"].any():
         page.note('A set named "probes" holds several probes of one gene and nothing else: an artefact of the chip.')
 
