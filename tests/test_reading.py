@@ -16,6 +16,7 @@ import cancerhet as ch
 from cancerhet.cli import main
 from cancerhet.data.clinical import read_clinical
 from cancerhet.data.read import read_folder
+from cancerhet.reporting.page import Page
 
 EXPRESSION = "gene,P1,007,NA,José\nESR1,9.1,5.25,-1.5,7\nGATA3,8,4.4,0.125,6.5\nERBB2,3.5,11.75,2,4\n"
 CLINICAL = "sample_id,site,months,status\nP1,côlon,12.5,Dead\n007,#2 left,3,Alive\nNA,None,40.25,Dead\nJosé,,7,Alive\n"
@@ -279,6 +280,20 @@ def test_the_check_command(write, capsys):
         with pytest.raises(SystemExit, match="2"):
             main(["check", *arguments])
         assert message in capsys.readouterr().err
+
+
+def test_awkward_ids_stay_text_in_a_report_page(write, tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr("cancerhet.reporting.page.display", lambda html: shown.append(html.data))
+    expression = write("e.csv", "gene,<script>,=1+1,../x,<b>\nESR1,1,2,3,4\n")
+    cohort = ch.read_cohort(expression, write("c.csv", "id,n\n<script>,1\n=1+1,2\n../x,3\n"))
+    page = Page(tmp_path / "out")
+    page.audit(cohort.audit)
+    page.table(cohort.expression.rename_axis("sample_id"), "values")
+    html = "".join(shown)
+    assert "&lt;script&gt;" in html and "&lt;b&gt;" in html and "<script>" not in html
+    saved = pd.read_csv(tmp_path / "out" / "tables" / "values.tsv", sep="\t")
+    assert list(saved["sample_id"]) == ["<script>", "'=1+1", "../x"]
 
 
 def test_options_settle_ambiguous_files(write):

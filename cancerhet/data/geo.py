@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['folder_of', 'fetch_expression', 'fetch_platform']
 
-# %% ../../nbs/data/geo.ipynb #ada7f497
+# %% ../../nbs/data/geo.ipynb #5fd06bcb
 import gzip
 import os
 import re
+import sys
 import zlib
 from pathlib import Path
 
@@ -33,9 +34,9 @@ def folder_of(accession: str) -> str:
     """Where GEO keeps a record, below its root."""
     return f"{_FOLDERS[accession[:3]]}/{accession[:3]}{accession[3:-3]}nnn/{accession}"
 
-# %% ../../nbs/data/geo.ipynb #8a60bcc0
+# %% ../../nbs/data/geo.ipynb #c47a6579
 def _download(url: str, file: str, _: object) -> None:
-    pooch.HTTPDownloader(timeout=60)(url, file, None)
+    pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=60)(url, file, None)
     if url.endswith(".gz"):
         with gzip.open(file) as stream:
             if not sum(map(len, iter(lambda: stream.read(2**22), b""))):
@@ -46,6 +47,7 @@ def _download(url: str, file: str, _: object) -> None:
 
 def _fetch(url: str, name: str) -> Path | None:
     """The cached copy of a file, or None if GEO has no such file."""
+    pooch.get_logger().setLevel("WARNING")  # or it advises on checksums after every download
     try:
         return Path(pooch.retrieve(url, None, fname=name, path=_cache(), downloader=_download))
     except FileNotFoundError:
