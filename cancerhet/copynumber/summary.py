@@ -21,7 +21,7 @@ from .stages import merge_stages
 from ..data.segments import Segments
 from ..stats.resampling import Seed, resample
 
-# %% ../../nbs/copynumber/summary.ipynb #2ffd3453
+# %% ../../nbs/copynumber/summary.ipynb #5944d8e6
 TASKS = (("II", "III"), ("III", "IV"), ("II", "IV"))
 PAPER_SIZES = {"II": 10, "III": 10, "IV": 23}
 Results = Mapping[str, Progression]
@@ -55,8 +55,8 @@ def table_one(results: Results, row: str) -> pd.DataFrame:
 def comparison(results: Results) -> pd.DataFrame:
     """Each representation's AUC in each task, and its paired gain over chromosome means."""
     rows = all_rows(results)
-    auc, gain = _with_interval(rows, "auc", ".2f"), _with_interval(rows, "gain", "+.2f")
-    return pd.DataFrame({"AUC": auc, "permutation p": rows["p_value"], "gain": gain, "p of gain": rows["p_gain"]})
+    table = pd.DataFrame({"AUC": _with_interval(rows, "auc", ".2f"), "permutation p": rows["p_value"]})
+    return table.join(rows[["gain", "gain_low", "gain_high"]].round(2)).assign(p_gain=rows["p_gain"])
 
 
 def leak_table(results: Results) -> pd.DataFrame:
