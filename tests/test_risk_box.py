@@ -64,3 +64,12 @@ def test_no_outcome():
 def test_nki295(real_cohort):
     box = hunt_risk(real_cohort("breast_nki295", time="time_months", event="event"), permutations=99, rng=0)
     assert box.p_value <= 0.05 and box.profile.loc[box.share, "hazard_ratio"] > 1.5
+
+
+def test_hunt_bumps_gives_the_box_as_a_rule_that_can_be_saved(tmp_path):
+    (cohort, truth), (other, other_truth) = simulate(1, ratio=6), simulate(2, ratio=6)
+    bumps = ch.hunt_bumps(cohort, target="survival", rng=0)
+    assert (bumps.members["bump 1"] == bumps.risk.members).all() and (bumps.members["bump 1"] == truth).mean() > 0.9
+    assert bumps.table.loc["bump 1", "verdict"] == "prognostic"
+    bumps.rules.save(tmp_path / "rules.json")
+    assert (ch.Rules.load(tmp_path / "rules.json").predict(other)["bump 1"] == other_truth).mean() > 0.85

@@ -30,7 +30,7 @@ def expected_events(time: Floats, event: Bools, strata: Ints) -> Floats:
         expected[here] = np.cumsum(np.bincount(moment, event[here]) / leaving[::-1].cumsum()[::-1])[moment]
     return expected
 
-# %% ../../nbs/bumps/survival.ipynb #523fc97f
+# %% ../../nbs/bumps/survival.ipynb #d740eeb5
 SHARES = np.arange(18, 1, -1) / 20
 
 
@@ -47,7 +47,8 @@ def _fit(Z: Floats, rows: Bools, z: Floats, event: Bools, expected: Floats, crit
     count = min(len(z), int(np.clip((strength > -ndtri(0.25 / len(z))).sum(), 2, 50)))
     genes = np.argpartition(-strength, count - 1)[:count]
     genes = genes[np.argsort(-strength[genes])]
-    weights = np.c_[np.eye(count, min(count, 10)), np.full(count, 1 / count)] * np.where(z[genes] < 0, -1, 1)[:, None]
+    weights = np.eye(count) if count <= 10 else np.c_[np.eye(count, 10), np.full(count, 1 / count)]
+    weights *= np.where(z[genes] < 0, -1, 1)[:, None]
     y, below = (event - expected, np.ones(len(event))) if criterion == "logrank" else (1.0 * event, expected)
     peeler = Peeler((Z[:, genes] @ weights)[rows])
     path = peeler.peel(y, alpha=alpha, least=SHARES[-1] * len(y), expected=below, upwards=True)
@@ -116,7 +117,7 @@ def _profile(members: Bools, z: Floats, event: Bools, expected: Floats) -> pd.Da
         ratio = (event @ (1.0 * members) / (expected @ members)) / (event @ (1.0 * ~members) / (expected @ ~members))
     return pd.DataFrame({"size": members.sum(axis=0), "z": z, "hazard_ratio": ratio}, pd.Index(SHARES, name="share"))
 
-# %% ../../nbs/bumps/survival.ipynb #d9d0b235
+# %% ../../nbs/bumps/survival.ipynb #7a4e8a1a
 def hunt_risk(
     cohort: Cohort,
     *,
@@ -152,7 +153,7 @@ def hunt_risk(
     lower = fit.lower[best] - 1e-5  # so that a sample on a face stays inside, in single precision or double
     lower = drop_redundant(Z[:, fit.genes] @ fit.weights, event - expected, lower, np.full(len(lower), np.inf))[0]
     features = cohort.expression.columns[fit.genes]
-    weights = pd.DataFrame(fit.weights / scale[fit.genes, None], features, [*features[: len(lower) - 1], "signature"])
+    weights = pd.DataFrame(fit.weights / scale[fit.genes, None], features, [*features[:10], "signature"][: len(lower)])
     limits = (lower + centre[fit.genes] @ weights)[np.isfinite(lower)]
     weights = weights.loc[weights[limits.index].any(axis=1), limits.index]
     return RiskBox(
