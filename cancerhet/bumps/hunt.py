@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Bumps', 'hunt_bumps']
 
-# %% ../../nbs/bumps/hunt.ipynb #4187a0d5
+# %% ../../nbs/bumps/hunt.ipynb #b9885098
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,20 +17,22 @@ from .partition import PrunedTree, eligibility
 from .prim import Prim
 from .rotation import Box, Rotation, rotate
 from .sparse_pca import SparsePCA
+from .survival import RiskBox, hunt_risk
 from .valleys import density_boxes
 from ..data.cohort import Cohort
 from ..data.errors import InputError
 from ..data.simulate import adjusted_rand
+from ..stats.conditions import Condition
 from ..stats.resampling import Seed, map_seeded
 from ..stats.rules import Rule, Rules
 
-# %% ../../nbs/bumps/hunt.ipynb #baccd106
+# %% ../../nbs/bumps/hunt.ipynb #2f05ab7b
 @dataclass(frozen=True)
 class Bumps:
     """The bumps of a cohort, best first. `members` and `scores` (of each rule's first face) are samples x bumps.
 
     `leaves` has a row per partition, `rotations` holds those that were searched, and `boxes` has each bump's box on the
-    components of its partition.
+    components of its partition. With the survival target, `risk` holds the cross-validated evidence.
     """
 
     table: pd.DataFrame
@@ -41,6 +43,7 @@ class Bumps:
     leaves: pd.DataFrame
     rotations: dict[str, Rotation]
     boxes: dict[str, Box]
+    risk: RiskBox | None = None
 
     def __repr__(self) -> str:
         return f"{len(self.table)} bump(s) in {len(self.leaves)} partition(s)\n{self.table.to_string()}"
@@ -57,7 +60,7 @@ def _prototype_boxes(rotation: Rotation) -> list[Box]:
     prim = Prim(beta=0.5, max_boxes=1).fit(rotation.scores[rotation.partition.samples].to_numpy(), prototypes * 1.0)
     return [Box(low - 1e-9, high + 1e-9) for low, high in zip(prim.lower_, prim.upper_, strict=True)]
 
-# %% ../../nbs/bumps/hunt.ipynb #596886f6
+# %% ../../nbs/bumps/hunt.ipynb #0441ee4f
 def _collect(
     cohort: Cohort, label: str | None, found: list[tuple[Rotation, Box]], verdict: str
 ) -> tuple[Rules, dict[str, tuple[Rotation, Box]]]:
@@ -74,18 +77,38 @@ def _collect(
 def _leaf_table(cohort: Cohort, label: str | None, tree: Any, leaves: dict[int, Partition], rng: Seed) -> pd.DataFrame:
     rows = [(leaf.samples.sum(), " and ".join(map(str, leaf.conditions))) for leaf in leaves.values()]
     table = pd.DataFrame(rows, [leaf.name for leaf in leaves.values()], ["samples", "conditions"])
-    if label is not None and isinstance(tree, PrunedTree):
+    if label is not None and isinstance(tree, PrunedTree) and cohort.expression.size <= 10**6:
         labels = cohort.labels(label).dropna().astype(str)
         x, patients = cohort.expression.loc[labels.index], cohort.patients[labels.index]
         table["eligibility"] = eligibility(tree, x, labels, patients=patients, rng=rng).reindex(list(leaves)).to_numpy()
     return table
 
-# %% ../../nbs/bumps/hunt.ipynb #ce9bf71a
+# %% ../../nbs/bumps/hunt.ipynb #f15eb2a7
+def _survival_bumps(cohort: Cohort, label: str | None, rng: Seed) -> Bumps:
+    risk = hunt_risk(cohort, label=label, rng=rng)
+    axes = {axis: weights[weights != 0] for axis, weights in risk.weights.items()}
+    faces = [Condition.on_values(cohort, axes[a].index, axes[a], risk.limits[a]) for a in reversed(axes)]
+    verdict = "prognostic" if risk.p_value <= 0.05 else "unsupported"
+    rules = Rules.learned(cohort, [Rule("bump 1", verdict, faces)] if faces else [], label=label)
+    prediction = rules.apply(cohort)
+    members = prediction.members.fillna(False).astype(bool)
+    table = members.sum().to_frame("size")
+    table = table.assign(
+        partition="all",
+        verdict=verdict,
+        p_adjusted=risk.p_value,
+        held_out_hazard_ratio=risk.profile.loc[risk.share, "hazard_ratio"],
+        rule=" and ".join(map(str, faces)),
+    )
+    leaves = pd.DataFrame({"samples": len(members), "conditions": ""}, ["all"])
+    return Bumps(table, members, prediction.scores, rules, None, leaves, {}, {}, risk)
+
+# %% ../../nbs/bumps/hunt.ipynb #5d2e1c02
 def hunt_bumps(
     cohort: Cohort,
     *,
     label: str | None = None,
-    target: Literal["density", "prototype"] = "density",
+    target: Literal["density", "prototype", "survival"] = "density",
     sparsity: Literal["mild", "medium", "heavy"] | float = "medium",
     n_components: int | None = None,
     partitioner: Any = None,
@@ -95,12 +118,15 @@ def hunt_bumps(
 
     With the `density` target, the chance of any bump in a cohort that has none is at most 5%. `prototype` is the
     paper's target. `sparsity` and `n_components` go to `SparsePCA`, and `partitioner` replaces the tree.
+    `survival` returns the best box of high risk, with the p-value of the whole search; see `hunt_risk`.
     """
-    if target not in ("density", "prototype"):
-        raise InputError(f'target is "density" or "prototype", not {target!r}.')
+    if target not in ("density", "prototype", "survival"):
+        raise InputError(f'target is "density", "prototype" or "survival", not {target!r}.')
     if target == "prototype" and label is None:
         raise InputError("The prototype target needs a label, since prototypes are a leaf's minority classes.")
     whole, density = whole_cohort(cohort, label), target == "density"
+    if target == "survival":
+        return _survival_bumps(cohort, label, rng)
     tree, leaves = (None, {0: whole}) if label is None else split_cohort(cohort, label, partitioner)
     searched = [leaf for leaf in leaves.values() if leaf.counted.sum() >= 10]
     if density:

@@ -5,15 +5,14 @@
 # %% auto #0
 __all__ = ['SHARES', 'expected_events', 'RiskBox', 'hunt_risk']
 
-# %% ../../nbs/bumps/survival.ipynb #82b59c06
+# %% ../../nbs/bumps/survival.ipynb #ed11fe4e
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import ndtri, xlogy
 
-from .prim import drop_redundant
 from ..data.cohort import Cohort
 from ..data.errors import InputError
 from ..stats.logrank import logrank_z
@@ -30,7 +29,7 @@ def expected_events(time: Floats, event: Bools, strata: Ints) -> Floats:
         expected[here] = np.cumsum(np.bincount(moment, event[here]) / leaving[::-1].cumsum()[::-1])[moment]
     return expected
 
-# %% ../../nbs/bumps/survival.ipynb #d740eeb5
+# %% ../../nbs/bumps/survival.ipynb #c265de44
 SHARES = np.arange(18, 1, -1) / 20
 
 
@@ -55,6 +54,17 @@ def _fit(Z: Floats, rows: Bools, z: Floats, event: Bools, expected: Floats, crit
     return _Fit(genes, weights, path.lower[np.abs(path.size - SHARES[:, None] * len(y)).argmin(axis=1)])
 
 
+def _screen(Z: Floats, training: Bools, excess: Floats) -> Floats:
+    """Each gene's z in each training set, or its z in the risky half of the best gene if that is larger."""
+    z = excess @ Z / np.linalg.norm(excess, axis=1, keepdims=True).clip(1e-9)
+    best = np.abs(z).argmax(axis=1)
+    half = training & (Z[:, best] * z[np.arange(len(z)), best] > 0).T
+    mean = (excess * half).sum(axis=1, keepdims=True) / half.sum(axis=1, keepdims=True).clip(1)
+    within = ((excess - mean) * half).astype(Z.dtype)
+    second = within @ Z / np.linalg.norm(within, axis=1, keepdims=True).clip(1e-9)
+    return np.where(np.abs(second) > np.abs(z), second, z)
+
+
 def _fits(
     Z: Floats, training: Bools, time: Floats, event: Bools, strata: Ints, criterion: str, alpha: float
 ) -> list[_Fit]:
@@ -63,10 +73,27 @@ def _fits(
     for k, rows in enumerate(training):
         expected[k, rows] = expected_events(time[rows], event[rows], strata[rows])
         excess[k, rows] = event[rows] - expected[k, rows]
-    z = excess @ Z / np.linalg.norm(excess, axis=1, keepdims=True).clip(1e-9)
+    z = _screen(Z, training, excess)
     return [_fit(Z, rows, z[k], event[rows], expected[k, rows], criterion, alpha) for k, rows in enumerate(training)]
 
-# %% ../../nbs/bumps/survival.ipynb #8c0080fe
+# %% ../../nbs/bumps/survival.ipynb #002b618f
+def _settle(axes: Floats, lower: Floats, event: Bools, expected: Floats) -> Floats:
+    """`lower` after moving one limit at a time, for three rounds."""
+    lower, total = lower.copy(), event.sum()
+    for j in list(reversed(range(len(lower)))) * 3:
+        lower[j] = -np.inf
+        rows = np.flatnonzero((axes >= lower).all(axis=1))
+        rows = rows[np.argsort(-axes[rows, j])]
+        values, seen, due = axes[rows, j], event[rows].cumsum(), expected[rows].cumsum().clip(1e-9, total - 1e-9)
+        fit = np.sign(seen - due) * (xlogy(seen, seen / due) + xlogy(total - seen, (total - seen) / (total - due)))
+        allowed = (values[:-1] > values[1:]) & (np.arange(1, len(rows)) >= SHARES[-1] * len(axes))
+        if allowed.any():
+            k = np.where(allowed, fit[:-1], -np.inf).argmax()
+            if fit[k] - fit[-1] > np.log(len(axes)) / 2 or np.isinf(lower).all():
+                lower[j] = (values[k] + values[k + 1]) / 2
+    return lower
+
+# %% ../../nbs/bumps/survival.ipynb #bd798d28
 def _held_out(
     Z: Floats, training: Bools, time: Floats, event: Bools, strata: Ints, criterion: str, alpha: float
 ) -> tuple[Bools, Floats]:
@@ -81,7 +108,7 @@ def _held_out(
 class RiskBox:
     """A box of high risk: the samples with `expression @ weights >= limits` on every axis.
 
-    `members` is that box, fitted to all patients. Judge survival on `held_out`, never on `members`.
+    `members` is that box, fitted to all patients and settled. Judge survival on `held_out`, never on it.
     `profile` has the held-out `size`, `z` and `hazard_ratio` for each share peeled to, and `share` is the chosen one.
     """
 
@@ -117,7 +144,7 @@ def _profile(members: Bools, z: Floats, event: Bools, expected: Floats) -> pd.Da
         ratio = (event @ (1.0 * members) / (expected @ members)) / (event @ (1.0 * ~members) / (expected @ ~members))
     return pd.DataFrame({"size": members.sum(axis=0), "z": z, "hazard_ratio": ratio}, pd.Index(SHARES, name="share"))
 
-# %% ../../nbs/bumps/survival.ipynb #7a4e8a1a
+# %% ../../nbs/bumps/survival.ipynb #f22cc19e
 def hunt_risk(
     cohort: Cohort,
     *,
@@ -150,8 +177,7 @@ def hunt_risk(
     null = resample(shuffled, permutations, rng=generator, description="Shuffling outcomes")
     best, expected = int(z.argmax()), expected_events(time, event, strata)
     (fit,) = _fits(Z, np.full((1, len(Z)), True), time, event, strata, criterion, alpha)
-    lower = fit.lower[best] - 1e-5  # so that a sample on a face stays inside, in single precision or double
-    lower = drop_redundant(Z[:, fit.genes] @ fit.weights, event - expected, lower, np.full(len(lower), np.inf))[0]
+    lower = _settle(Z[:, fit.genes] @ fit.weights, fit.lower[best], event, expected)
     features = cohort.expression.columns[fit.genes]
     weights = pd.DataFrame(fit.weights / scale[fit.genes, None], features, [*features[:10], "signature"][: len(lower)])
     limits = (lower + centre[fit.genes] @ weights)[np.isfinite(lower)]
