@@ -95,7 +95,7 @@ def _sequential(X: Floats, y: Floats, patients: Ints, most: int, n: int, rng: Se
         rest[rest] = ~inside
     return np.maximum.accumulate(p)
 
-# %% ../../nbs/bumps/modes.ipynb #5c432b4f
+# %% ../../nbs/bumps/modes.ipynb #f75184ed
 @dataclass(frozen=True)
 class ModeTest:
     """`surface` is m(alpha, beta). `p_values` tests "at most m modes": by "permutation", and as "published"."""
@@ -139,7 +139,8 @@ def mode_test(
     The scores must have been found without the response. A Series is aligned to a DataFrame of scores by id.
     """
     if isinstance(scores, pd.DataFrame):
-        response, patients = (v.reindex(scores.index) if isinstance(v, pd.Series) else v for v in (response, patients))
+        response = response.reindex(scores.index) if isinstance(response, pd.Series) else response
+        patients = patients.reindex(scores.index) if isinstance(patients, pd.Series) else patients
     X, y = np.asarray(scores, dtype=float), np.asarray(response, dtype=float)
     if X.ndim != 2 or not X.size or y.shape != X.shape[:1] or not np.isfinite(np.c_[X, y]).all():
         raise InputError("The mode test needs a row of scores and a response for each sample, with no value missing.")

@@ -21,7 +21,7 @@ from ..data.errors import InputError
 from ..figures.theme import INSIDE, SEQUENTIAL, axes, plain
 from ..stats.trees import Tree
 
-# %% ../../nbs/bumps/plots.ipynb #5a7031d6
+# %% ../../nbs/bumps/plots.ipynb #ce4ab478
 def plot_tree(tree: Tree, names: Sequence[str], classes: Sequence[str], *, ax: Axes | None = None) -> Axes:
     """Draw `tree`, with `names` for its columns and `classes` for its class codes."""
     ax, paths = axes(ax), tree.conditions()
@@ -45,8 +45,8 @@ def plot_tree(tree: Tree, names: Sequence[str], classes: Sequence[str], *, ax: A
 def plot_partition(model: PrunedTree, names: Sequence[str]) -> Figure:
     """The full tree, the cross-validated deviance by size, and the pruned tree."""
     figure, (full, profile, pruned) = plt.subplots(1, 3, figsize=(9.5, 3.6), width_ratios=(2.2, 1, 1.2))
-    plot_tree(model.full_tree_, names, model.classes_, ax=full).set_title("Full tree")
-    plot_tree(model.tree_, names, model.classes_, ax=pruned).set_title("Pruned tree")
+    plot_tree(model.full_tree_, names, list(model.classes_), ax=full).set_title("Full tree")
+    plot_tree(model.tree_, names, list(model.classes_), ax=pruned).set_title("Pruned tree")
     n = model.tree_.counts[0].sum()
     profile.plot(model.profile_["held_out_deviance"] / n, "o-", markersize=3, label="held out")
     profile.plot(model.profile_["deviance"] / n, ":", color="0.4", label="training")

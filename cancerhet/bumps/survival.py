@@ -29,7 +29,7 @@ def expected_events(time: Floats, event: Bools, strata: Ints) -> Floats:
         expected[here] = np.cumsum(np.bincount(moment, event[here]) / leaving[::-1].cumsum()[::-1])[moment]
     return expected
 
-# %% ../../nbs/bumps/survival.ipynb #c265de44
+# %% ../../nbs/bumps/survival.ipynb #6cc24c94
 SHARES = np.arange(18, 1, -1) / 20
 
 
@@ -62,7 +62,7 @@ def _screen(Z: Floats, training: Bools, excess: Floats) -> Floats:
     mean = (excess * half).sum(axis=1, keepdims=True) / half.sum(axis=1, keepdims=True).clip(1)
     within = ((excess - mean) * half).astype(Z.dtype)
     second = within @ Z / np.linalg.norm(within, axis=1, keepdims=True).clip(1e-9)
-    return np.where(np.abs(second) > np.abs(z), second, z)
+    return np.asarray(np.where(np.abs(second) > np.abs(z), second, z))
 
 
 def _fits(
