@@ -19,8 +19,8 @@ def any_match(tables, labels, generator):
     return found.p_adjusted.min(axis=None) <= 0.05, found.p_published.min(axis=None) <= 0.05
 
 
-def size_row(name, replicate):
-    default, published = np.array(resample(replicate, 200, rng=1)).T
+def size_row(name, replicate, runs=200):
+    default, published = np.array(resample(replicate, runs, rng=1)).T
     return {"null": name, "default": rate(default), "holds": holds_size(default), "published": rate(published)}
 
 
@@ -34,7 +34,7 @@ def real_nulls(name, cohorts):
             mixed[side] = pd.Series(generator.permutation(labels[side]), labels[side].index)
             return any_match(tables, mixed, generator)
 
-        yield size_row(f"labels of {cohort.name} shuffled", shuffled)
+        yield size_row(f"labels of {cohort.name} shuffled", shuffled, 1000 if name == "breast" else 200)
 
     def renamed(generator):
         return any_match(

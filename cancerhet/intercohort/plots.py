@@ -6,8 +6,9 @@
 __all__ = ['plot_sizes', 'plot_sizes_by_cancer', 'plot_consistency', 'plot_cutoff', 'plot_overlay', 'plot_forest', 'plot_genes',
            'plot_metagenes', 'plot_power']
 
-# %% ../../nbs/intercohort/plots.ipynb #1e3ab586
+# %% ../../nbs/intercohort/plots.ipynb #5816a225
 from collections.abc import Mapping, Sequence
+from textwrap import fill
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -93,7 +94,7 @@ def plot_consistency(result: Ican, gene: str, *, cohorts: Sequence[str] | None =
     )
     return ax
 
-# %% ../../nbs/intercohort/plots.ipynb #5bad8e1f
+# %% ../../nbs/intercohort/plots.ipynb #8a1f6271
 def plot_cutoff(
     result: Ican,
     gene: str,
@@ -105,21 +106,22 @@ def plot_cutoff(
     """Who expresses `gene` in each cohort, at the result's cutoffs or at others."""
     symbol, ax, labels = result.symbol(gene), axes(ax, (1.5 + 1.2 * len(result.values), 3)), []
     for i, (name, values) in enumerate(result.values.items()):
+        short = plain(fill(name, 16))
         scale, cutoff = result.percentiles[name], result.cohorts.at[name, "cutoff"]
         cutoff = (cutoffs or {}).get(name, cutoff if percentile is None else np.interp(percentile, scale.index, scale))
         if symbol not in values:
-            labels.append(f"{plain(name)}\nnot measured")
+            labels.append(f"{short}\nnot measured")
             continue
         height = np.interp(values[symbol], scale, scale.index)
         case = result.status[name].to_numpy(dtype=bool) if result.status else np.zeros(len(values), dtype=bool)
         spread = i + 0.25 * (np.arange(len(values)) * 0.618 % 1) + (0.3 * case - 0.275 if result.status else -0.125)
         ax.scatter(spread, height, s=9, c=np.where(case, INSIDE, OUTSIDE), linewidths=0)
         if np.isnan(cutoff):
-            labels.append(f"{plain(name)}\nno cutoff")
+            labels.append(f"{short}\nno cutoff")
             continue
         ax.hlines(np.interp(cutoff, scale, scale.index), i - 0.4, i + 0.4, color="black")
         fraction, low, high, _ = expressing_fraction(values[[symbol]], cutoff).iloc[0]
-        labels.append(f"{plain(name)}\n{fraction:.0%}\n({100 * low:.0f}–{100 * high:.0f})")
+        labels.append(f"{short}\n{fraction:.0%}\n({100 * low:.0f}–{100 * high:.0f})")
     ax.set_xticks(range(len(labels)), labels, fontsize=8)
     key = "" if result.case is None else f"; orange: {plain(result.case)}"
     ax.set(xlim=(-0.5, len(labels) - 0.5), ylim=(-2, 102), ylabel="Percentile of the cohort's values")

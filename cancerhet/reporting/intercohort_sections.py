@@ -20,7 +20,7 @@ _NO_ICAN = (
     "Ican was not run: there is no label, and log ratios give no cutoff for “expressed”. Name a label with --label."
 )
 
-# %% ../../nbs/reporting/intercohort_sections.ipynb #df25b1ac
+# %% ../../nbs/reporting/intercohort_sections.ipynb #5ec15999
 def _ican_answer(found: Ican, label: str | None) -> str:
     n, where = len(found.genes), f"in at least {found.r} of the {len(found.overlay)} cohorts"
     first = f" The first are {', '.join(found.genes[:6])}." if n else ""
@@ -54,7 +54,7 @@ def _itan_answer(result: Itan) -> str:
     )
     return (
         f"Itan, without labels: of {result.k} clusters per cohort, "
-        f"{len(result.markers)} recurred in {', '.join(result.training)}. {held}"
+        f"{len(result.markers)} recurred among the training cohorts ({', '.join(result.training)}). {held}"
     )
 
 
@@ -158,7 +158,7 @@ def show_pairs(page: Page, study: Study, rng: int) -> None:
     page.figure(plots.plot_metagenes(result, names=(first, second)), "metagenes", caption)
     page.table(result.table, "metagenes", rows=0)
 
-# %% ../../nbs/reporting/intercohort_sections.ipynb #0de683c5
+# %% ../../nbs/reporting/intercohort_sections.ipynb #2a779e78
 def _save_maps(page: Page, maps: _Maps, name: str) -> None:
     page.table(
         pd.concat({pair: each.table for pair, each in maps.items()}, names=["cohort_a", "cohort_b"]), name, rows=0
@@ -188,7 +188,10 @@ def show_itan(page: Page, study: Study, result: Itan | str) -> None:
     if result.markers:
         caption = "Samples sorted by subclass (top strip; pale if not confident). Grey genes were not measured."
         page.figure(subclass_plots.plot_subclasses(result, study.cohorts, label=study.label), "itan", caption)
-        page.table(result.table, "itan", "Confident calls in each cohort, and the first markers.")
+        page.note(*(f"First markers of {name}: {', '.join(genes[:12])}." for name, genes in result.markers.items()))
+        page.table(
+            result.table.drop(columns="markers").T.rename_axis(index="cohort", columns=None), "itan", "Confident calls."
+        )
         page.table(result.calls, "itan_calls", rows=0)
         markers = pd.Series(result.markers, name="symbol").explode().rename_axis("subclass")
         page.table(markers.to_frame(), "itan_markers", rows=0)
