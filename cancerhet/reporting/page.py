@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Page']
 
-# %% ../../nbs/reporting/page.ipynb #643a4411
+# %% ../../nbs/reporting/page.ipynb #d51ae238
 import io
 import os
 import re
@@ -15,15 +15,16 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import HTML, Image, display
-from joblib import effective_n_jobs, parallel_config
+from joblib import parallel_config
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
 from ..figures.theme import use_theme
 from .tables import number, only_counts_rows, write_table
+from ..stats.cluster import DaskBackend
 
-# %% ../../nbs/reporting/page.ipynb #03d58ea7
+# %% ../../nbs/reporting/page.ipynb #5f4c4f7e
 class Page:
     """Shows a report's text, tables and figures, and saves the last two under `out`."""
 
@@ -31,8 +32,9 @@ class Page:
         folder = os.environ.get("CANCERHET_STAGING", out)
         self.folder, self.simulated = None if folder is None else Path(folder), simulated
         use_theme()
-        parallel_config(n_jobs=jobs)
-        threadpool_limits(effective_n_jobs(jobs))
+        scheduler = os.environ.get("CANCERHET_SCHEDULER")
+        parallel_config(DaskBackend(scheduler) if scheduler else "threading", n_jobs=jobs)
+        threadpool_limits(1)
 
     def path(self, name: str, suffix: str, subfolder: str = "") -> Path | None:
         """Where to save a file, or None if this run saves nothing."""

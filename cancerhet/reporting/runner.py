@@ -5,19 +5,19 @@
 # %% auto #0
 __all__ = ['ReportError', 'check_report', 'run_report']
 
-# %% ../../nbs/reporting/runner.ipynb #cb44d51e
+# %% ../../nbs/reporting/runner.ipynb #8bb59151
 import inspect
 import json
+import logging
 import os
 import re
-import shutil
 import sys
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -29,21 +29,51 @@ from nbclient.exceptions import DeadKernelError
 from ..data.errors import InputError
 from .catalogue import report_notebook, resolve_parameters
 from .html import render_notebook
-from .record import describe_run, read_run
+from .publishing import publish, staging_folder
+from .record import describe_run
+from ..stats.cluster import connect
 
-# %% ../../nbs/reporting/runner.ipynb #9f27c068
+# papermill logs what it also raises.
+logging.getLogger("papermill").addHandler(logging.NullHandler())
+
+# %% ../../nbs/reporting/runner.ipynb #a71c875f
+def _run_notebook(notebook: Path, parameters: Mapping[str, Any], variables: Mapping[str, str], **options: Any) -> Any:
+    managers: list[AsyncKernelManager] = []
+
+    class ThisInterpreter(AsyncKernelManager):
+        def __init__(self, **settings: Any) -> None:
+            local = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" and len(sockets) < 80 else {}
+            super().__init__(**settings, **local)
+            managers.append(self)
+
+        @property
+        def kernel_spec(self) -> KernelSpec:
+            command = [sys.executable, "-P", "-m", "ipykernel", "-f", "{connection_file}", "--log-level=ERROR"]
+            env = {name: value.replace("$", "$$") for name, value in variables.items()}
+            return KernelSpec(argv=[*command, "--HistoryManager.enabled=False"], language="python", env=env)
+
+    options |= {"progress_bar": False, "kernel_manager_class": ThisInterpreter, "shutdown_kernel": "immediate"}
+    with TemporaryDirectory() as sockets, ThreadPoolExecutor(1) as thread:
+        running = thread.submit(papermill.execute_notebook, notebook, None, dict(parameters), **options)
+        try:
+            while not running.done():
+                wait([running], 0.2)
+        finally:
+            while not running.done():
+                for manager in managers:
+                    if process := getattr(manager.provisioner, "process", None):
+                        process.kill()
+                wait([running], 0.05)
+        return running.result()
+
+# %% ../../nbs/reporting/runner.ipynb #cd82ead1
 class ReportError(RuntimeError):
     """A report stopped for a reason other than its input."""
 
 
-def _execute(name: str, parameters: Mapping[str, Any], staging: Path, progress: bool) -> Any:
-    class ThisInterpreter(AsyncKernelManager):
-        @property
-        def kernel_spec(self) -> KernelSpec:
-            command = [sys.executable, "-P", "-m", "ipykernel", "-f", "{connection_file}", "--log-level=ERROR"]
-            variables = {"CANCERHET_STAGING": str(staging).replace("$", "$$")}
-            return KernelSpec(argv=[*command, "--HistoryManager.enabled=False"], language="python", env=variables)
-
+def _execute(name: str, parameters: Mapping[str, Any], staging: Path, scheduler: str | None, progress: bool) -> Any:
+    variables = {"CANCERHET_STAGING": str(staging), "CANCERHET_SCHEDULER": scheduler or ""}
+    variables |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
     notebook = report_notebook(name)
     heading = re.compile(r"^## (.+)", re.MULTILINE)
     prose = [cell.source for cell in nbformat.read(notebook, 4).cells if cell.cell_type == "markdown"]
@@ -54,68 +84,44 @@ def _execute(name: str, parameters: Mapping[str, Any], staging: Path, progress: 
             print(f"[{sections.index(title) + 1}/{len(sections)}] {title}", file=sys.stderr, flush=True)
 
     try:
-        return papermill.execute_notebook(
-            notebook,
-            None,
-            dict(parameters),
-            progress_bar=False,
-            stderr_file=sys.stderr if progress else None,
-            kernel_manager_class=ThisInterpreter,
-            on_cell_start=announce,
-            shutdown_kernel="immediate",
-        )
+        stderr = sys.stderr if progress else None
+        return _run_notebook(notebook, parameters, variables, stderr_file=stderr, on_cell_start=announce)
     except papermill.PapermillExecutionError as error:
         if error.ename == "InputError":
             raise InputError(error.evalue) from None
+        if error.ename == "ClusterError":
+            raise ReportError(error.evalue) from None
         raise ReportError(f"The {name} report failed, which is a fault in cancerhet.{error}") from None
     except DeadKernelError:
         raise ReportError(f"The {name} report was stopped. If you did not stop it, memory may have run out.") from None
 
-# %% ../../nbs/reporting/runner.ipynb #181a8bcc
-@contextmanager
-def _staging(out: Path) -> Iterator[Path]:
-    staging, existed = out.resolve() / ".unfinished", out.exists()
-    try:
-        shutil.rmtree(staging, ignore_errors=True)
-        staging.mkdir(parents=True)
-    except OSError as error:
-        raise InputError(f'Cannot write to "{out}": {error.strerror}. Choose another folder with --out.') from None
-    try:
-        yield staging
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        if not existed and not any(out.iterdir()):
-            out.rmdir()
-
-
-def _publish(staging: Path, out: Path, outputs: list[str]) -> None:
-    earlier = set()
-    with suppress(InputError):
-        earlier = set(read_run(out / "run.json").get("outputs", []))
-    (out / "run.json").unlink(missing_ok=True)  # the record marks a finished report, so it goes first and returns last
-    for path in [*out.glob("*"), *out.glob("*/*")]:
-        if path.relative_to(out).as_posix() in earlier.difference(outputs):
-            path.unlink()
-    for name in [*outputs, "run.json"]:
-        (out / name).parent.mkdir(exist_ok=True)
-        os.replace(staging / name, out / name)
-
-# %% ../../nbs/reporting/runner.ipynb #5f6bba11
+# %% ../../nbs/reporting/runner.ipynb #4fd7193c
 def check_report(name: str, parameters: Mapping[str, Any]) -> None:
     """Read and check a report's inputs, given all its parameters, without running it."""
     load = import_module(f"cancerhet.reporting.{name.replace('-', '_')}").load
     load(**{key: parameters[key] for key in inspect.signature(load).parameters})
 
 
-def run_report(name: str = "subgroups", given: Mapping[str, Any] | None = None, *, progress: bool = True) -> Path:
-    """Run a report with the `given` parameters, and return its report.html. `out` defaults to results/`name`."""
+def run_report(
+    name: str = "subgroups",
+    given: Mapping[str, Any] | None = None,
+    *,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> Path:
+    """Run a report with the `given` parameters, and return its report.html. `out` defaults to results/`name`.
+
+    With `scheduler`, the address of a Dask scheduler, the resampling is done by its workers.
+    """
     parameters = resolve_parameters(name, given or {})
     parameters["out"] = parameters["out"] or str(Path("results", name))
-    out = Path(parameters["out"])
+    out = Path(os.path.expanduser(parameters["out"]))
     check_report(name, parameters)
     record = describe_run(name, parameters)
-    with _staging(out) as staging:
-        notebook = _execute(name, parameters, staging, progress)
+    if scheduler:
+        connect(scheduler).close()
+    with staging_folder(out) as staging:
+        notebook = _execute(name, parameters, staging, scheduler, progress)
         for cell in notebook.cells:
             if cell.cell_type == "code":
                 cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
@@ -124,6 +130,5 @@ def run_report(name: str = "subgroups", given: Mapping[str, Any] | None = None, 
         outputs = sorted(path.relative_to(staging).as_posix() for path in staging.rglob("*") if path.is_file())
         record |= {"finished": datetime.now(UTC).isoformat(timespec="seconds"), "outputs": outputs}
         (staging / "run.json").write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-        with ThreadPoolExecutor(1) as uninterrupted:  # Ctrl-C reaches only the main thread
-            uninterrupted.submit(_publish, staging, out, outputs).result()
+        publish(staging, out)
     return out / "report.html"

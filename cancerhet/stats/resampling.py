@@ -5,15 +5,20 @@
 # %% auto #0
 __all__ = ['Seed', 'Floats', 'Ints', 'Bools', 'map_seeded', 'resample', 'p_value', 'bootstrap_counts', 'label_shuffler']
 
-# %% ../../nbs/stats/resampling.ipynb #19a1575f
-from collections.abc import Callable, Sequence
+# %% ../../nbs/stats/resampling.ipynb #b7bb69e8
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
+from functools import lru_cache, partial
+from time import perf_counter
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from joblib.parallel import ThreadingBackend, get_active_backend
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 Seed = int | np.random.Generator | None
@@ -23,19 +28,54 @@ Bools = NDArray[np.bool_]
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-# %% ../../nbs/stats/resampling.ipynb #423ed94e
+# %% ../../nbs/stats/resampling.ipynb #bd1d75cc
 _inside = ContextVar("inside_a_replicate", default=False)
 
 
+@lru_cache(1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Looking for the pools takes milliseconds, so it is done again only when the number of `modules` has changed."""
+    return ThreadpoolController()
+
+
 def _run_block(
-    task: Callable[[_Item, np.random.Generator], _Result], items: Sequence[_Item], entropy: int, first: int
+    task: Callable[[_Item, np.random.Generator], _Result], entropy: int, items: Sequence[_Item], first: int
 ) -> list[_Result]:
+    seeds = (np.random.SeedSequence(entropy, spawn_key=(first + i,)) for i in range(len(items)))
+    return [task(item, np.random.default_rng(seed)) for item, seed in zip(items, seeds, strict=True)]
+
+
+def _on_one_thread(run: Callable[..., _Result], *arguments: Any) -> _Result:
     token = _inside.set(True)
     try:
-        seeds = (np.random.SeedSequence(entropy, spawn_key=(first + i,)) for i in range(len(items)))
-        return [task(item, np.random.default_rng(seed)) for item, seed in zip(items, seeds, strict=True)]
+        with _thread_pools(len(sys.modules)).limit(limits=1):
+            return run(*arguments)
     finally:
         _inside.reset(token)
+
+
+def _workers(threads_only: bool) -> tuple[Any, int]:
+    backend = ThreadingBackend(nesting_level=0) if threads_only else get_active_backend(prefer="threads")[0]
+    asked = get_active_backend()[1]  # joblib forgets this number when threads are preferred
+    blas = _thread_pools(len(sys.modules)).select(user_api="blas").info()
+    return backend, backend.effective_n_jobs(asked or min((pool["num_threads"] for pool in blas), default=-1))
+
+# %% ../../nbs/stats/resampling.ipynb #dec61ce0
+def _blocks(
+    run: Callable[..., list[_Result]], items: Sequence[Any], backend: Any, workers: int
+) -> Iterator[list[_Result]]:
+    n, done = len(items), 0
+    if workers > 1 and n >= 32:
+        done, start = max(1, n // 256), perf_counter()
+        yield run(items[:done], 0)
+        workers = workers if (perf_counter() - start) * n / done > 0.1 else 1
+    step = max(1, n // max(32, 4 * workers))
+    blocks = [(items[i : i + step], i) for i in range(done, n, step)]
+    if workers == 1 or len(blocks) < 2:
+        yield from (run(*block) for block in blocks)
+    else:
+        parallel = Parallel(workers, backend=backend, return_as="generator", pre_dispatch="all")
+        yield from parallel(delayed(run)(*block) for block in blocks)
 
 
 def map_seeded(
@@ -45,15 +85,22 @@ def map_seeded(
     rng: Seed = None,
     description: str = "Resampling",
 ) -> list[_Result]:
-    """Call `task(item, generator)` for each of `items`. The results do not depend on the number of workers."""
-    entropy, n = int(np.random.default_rng(rng).integers(2**63)), len(items)
+    """Call `task(item, generator)` for each of `items`. The results do not depend on the number of workers.
+
+    `task` may run in another thread or process, so it must not change anything that it shares with other calls.
+    Without `rng` the loop is taken to be a search, not resampling. It stays in this process, and nothing is copied.
+    """
+    entropy = int(np.random.default_rng(rng).integers(2**63))
     if _inside.get():  # the outer loop already has the workers and the progress bar
-        return _run_block(task, items, entropy, 0)
-    step = max(1, n // 32)
-    blocks = (delayed(_run_block)(task, items[i : i + step], entropy, i) for i in range(0, n, step))
+        return _run_block(task, entropy, items, 0)
+    blocks = _blocks(partial(_on_one_thread, _run_block, task, entropy), items, *_workers(threads_only=rng is None))
     results: list[_Result] = []
-    with tqdm(total=n, desc=description, delay=1, leave=False) as progress:
-        for block in Parallel(prefer="threads", return_as="generator")(blocks):
+    # BLAS has one limit for all threads. Holding it here keeps a block that ends from lifting it under the others.
+    with (
+        _thread_pools(len(sys.modules)).limit(limits=1),
+        tqdm(total=len(items), desc=description, delay=1, leave=False) as progress,
+    ):
+        for block in blocks:
             results += block
             progress.update(len(block))
     return results
@@ -63,7 +110,8 @@ def resample(
     replicate: Callable[[np.random.Generator], _Result], n: int, *, rng: Seed = None, description: str = "Resampling"
 ) -> list[_Result]:
     """Call `replicate(generator)` `n` times: `map_seeded` for replicates that differ only in their randomness."""
-    return map_seeded(lambda _, generator: replicate(generator), range(n), rng=rng, description=description)
+    source = np.random.default_rng(rng)
+    return map_seeded(lambda _, generator: replicate(generator), range(n), rng=source, description=description)
 
 # %% ../../nbs/stats/resampling.ipynb #f7d42f2c
 def p_value(observed: ArrayLike, null: ArrayLike) -> Any:
