@@ -1,7 +1,12 @@
-import numpy as np
-from joblib import parallel_config
+import threading
+import time
 
-from cancerhet.stats.resampling import bootstrap_counts, label_shuffler, p_value, resample
+import numpy as np
+import pytest
+from joblib import parallel_config
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from cancerhet.stats.resampling import bootstrap_counts, label_shuffler, map_seeded, p_value, resample
 
 
 def test_nested_resampling_does_not_depend_on_the_workers():
@@ -32,3 +37,34 @@ def test_shuffle_keeps_patients_together():
     drawn = {"".join(labels) for labels in resample(shuffle, 200, rng=0)}
     assert len(drawn) == 3 * 2 * 2
     assert all(s[0] == s[1] and s[2] == s[3] and set(s[5:]) == {"x", "y"} for s in drawn)
+
+
+def test_two_jobs_are_two_threads_each_with_one_for_blas():
+    meeting = threading.Barrier(2, timeout=30)
+
+    def replicate(_):
+        meeting.wait()  # passes only if two replicates run at once
+        inner = set(resample(lambda _: threading.get_ident(), 4))
+        return inner == {threading.get_ident()}, {pool["num_threads"] for pool in threadpool_info()}
+
+    with threadpool_limits(2):
+        before = threadpool_info()
+        with parallel_config(n_jobs=2):
+            assert resample(replicate, 4) == [(True, {1})] * 4
+        assert threadpool_info() == before
+
+
+@pytest.mark.parametrize("limit", [lambda: threadpool_limits(1), lambda: parallel_config(n_jobs=1)])
+def test_a_limit_of_one_thread_is_kept(limit):
+    with limit():
+        assert set(resample(lambda _: threading.get_ident(), 8)) == {threading.get_ident()}
+
+
+@pytest.mark.parametrize("n", [0, 1, 31, 32, 600])
+def test_slow_replicates_come_back_in_order(n):
+    def slow(item, generator):
+        time.sleep(0.15 / n)
+        return item, generator.random()
+
+    with parallel_config(n_jobs=3):
+        assert map_seeded(slow, range(n), rng=5) == list(enumerate(resample(lambda g: g.random(), n, rng=5)))
