@@ -20,7 +20,7 @@ from ..data.errors import InputError
 from ..figures.survival import plot_survival
 from ..figures.theme import INSIDE, OUTSIDE, plain
 
-# %% ../../nbs/bumps/bump_plots.ipynb #4e3d45b6
+# %% ../../nbs/bumps/bump_plots.ipynb #65a2fe1d
 def _view(bump: Bump) -> pd.DataFrame:
     """The scores on the defining component and two neighbours, repeated if there are too few."""
     return bump.rotation.scores.iloc[:, (bump.axes * 3)[:3]]
@@ -47,15 +47,18 @@ def plot_box(bump: Bump, stages: pd.Series) -> Figure:
         corners = np.meshgrid([x.min(), x.max()], [y.min(), y.max()])
         ax.plot_surface(*corners, np.full((2, 2), limit), color=INSIDE, alpha=0.12, edgecolor="black", linestyle=":")
     ax.set(zlabel=view.columns[0], xlabel=view.columns[1], ylabel=view.columns[2])
+    ax.locator_params(nbins=4)
     ax.view_init(elev=10)
     ax.set_box_aspect(None, zoom=0.9)
     figure.legend(loc="outside right center")
     return figure
 
-# %% ../../nbs/bumps/bump_plots.ipynb #3d96c795
+# %% ../../nbs/bumps/bump_plots.ipynb #c814167c
 def _panels(count: int) -> tuple[Figure, Any]:
     columns, rows = min(count, 4), -(-count // 4)
     figure, grid = plt.subplots(rows, columns, figsize=(9, 2.6 * rows), sharex=True, sharey=True, squeeze=False)
+    for ax in grid.flat:
+        ax.tick_params(labelbottom=True)
     for spare in grid.flat[count:]:
         spare.remove()
     return figure, grid.flat[:count]
@@ -91,14 +94,16 @@ def plot_stages(bump: Bump, stages: pd.Series) -> Figure:
     panels[0].set_ylabel(view.columns[1])
     return figure
 
-# %% ../../nbs/bumps/bump_plots.ipynb #c7515fca
-def plot_stage_survival(bump: Bump, cohort: Cohort, label: str) -> Figure:
-    """Survival inside and outside the bump in the first and last stages that have any follow-up."""
+# %% ../../nbs/bumps/bump_plots.ipynb #f5910827
+def plot_stage_survival(bump: Bump, cohort: Cohort, label: str, *, case: str | None = None) -> Figure:
+    """Survival inside and outside the bump in the first stage, and in the last or in `case`."""
     if cohort.survival is None:
         raise InputError("This figure needs the outcome. Name its columns with time= and event=.")
     stages = cohort.labels(label)[cohort.survival.index].dropna()
+    counts = stages.value_counts(sort=False)
+    usable = counts.index[counts >= min(10, counts.max())]
     figure, panels = plt.subplots(1, 3, figsize=(9.5, 3.3))
-    for ax, stage in zip(panels, (stages.min(), stages.max()), strict=False):
+    for ax, stage in zip(panels, (usable[0], case if counts.get(case, 0) else usable[-1]), strict=False):
         outcome = cohort.survival.loc[cohort.one_per_patient(stages.index[stages == stage])]
         groups = bump.members[outcome.index].map({True: "bump", False: "rest"})
         shades = {"bump": INSIDE, "rest": OUTSIDE}

@@ -21,17 +21,17 @@ from ..data.errors import InputError
 from ..figures.theme import INSIDE, SEQUENTIAL, axes, plain
 from ..stats.trees import Tree
 
-# %% ../../nbs/bumps/plots.ipynb #ce4ab478
+# %% ../../nbs/bumps/plots.ipynb #5f12589c
 def plot_tree(tree: Tree, names: Sequence[str], classes: Sequence[str], *, ax: Axes | None = None) -> Axes:
     """Draw `tree`, with `names` for its columns and `classes` for its class codes."""
     ax, paths = axes(ax), tree.conditions()
     x = {leaf: float(place) for place, leaf in enumerate(tree.leaves)}
-    size = 7 if len(x) < 10 else 5.5
+    size, crowded = 7 if len(x) < 10 else 5.5, len(x) > 12
     for node in reversed(paths):
         y, child, counts = -len(paths[node]), tree.left[node], tree.counts[node]
         if child < 0:
-            text = f"{plain(classes[counts.argmax()])}\n{counts.max()}/{counts.sum()}"
-            ax.text(x[node], y, text, ha="center", va="top", size=size)
+            text = (" " if crowded else "\n").join([plain(classes[counts.argmax()]), f"{counts.max()}/{counts.sum()}"])
+            ax.text(x[node], y, text, ha="center", va="top", size=size, rotation=90 * crowded)
             continue
         x[node] = (x[child] + x[child + 1]) / 2
         ax.plot([x[child], x[child], x[child + 1], x[child + 1]], [y - 1, y, y, y - 1], color="0.6", linewidth=1)
@@ -56,12 +56,12 @@ def plot_partition(model: PrunedTree, names: Sequence[str]) -> Figure:
     profile.legend(fontsize=7)
     return figure
 
-# %% ../../nbs/bumps/plots.ipynb #697c425a
+# %% ../../nbs/bumps/plots.ipynb #6ee893a2
 def plot_shrinkage(model: SparsePCA) -> Figure:
     """CPEV and CPNZL along the penalty paths of a fitted `model`, with the chosen penalties."""
     if model.path_ is None:
         raise InputError("The penalties of this model were given, so it has no path to draw.")
-    path, q = model.path_.query("penalty > 0"), len(model.components_)
+    path, q = model.path_.groupby("component").tail(-2), len(model.components_)  # the first two are all but zero
     figure, panels = plt.subplot_mosaic("aabbcc;dddeee", figsize=(9, 5))
     for key, j in zip("abc", (1, min(2, q), q), strict=True):
         ax, one = panels[key], path[path["component"] == j]

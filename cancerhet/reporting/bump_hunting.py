@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['simulated_colon', 'Study', 'load', 'FollowUp', 'Analysis', 'analyse']
 
-# %% ../../nbs/reporting/bump_hunting.ipynb #c5ac85fe
+# %% ../../nbs/reporting/bump_hunting.ipynb #967a8d10
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +18,7 @@ from ..bumps.followup.survival import MortalityTrend, StageSurvival, mortality_t
 from ..bumps.hunt import Bumps, hunt_bumps
 from ..bumps.leaves import whole_cohort
 from ..bumps.partition import eligibility
-from ..bumps.published import Bump, PublishedHunt, published_hunt
+from ..bumps.published import Bump, PublishedHunt, published_hunt, stage_of_interest
 from ..bumps.selection import select_genes
 from ..bumps.sparse_pca import KEPT_VARIANCE
 from ..bumps.validation import Validation, validate_bump
@@ -30,7 +30,7 @@ from ..data.simulate import staged
 from .inputs import cohort_or_default, listed
 from ..stats.enrichment import enrich
 
-# %% ../../nbs/reporting/bump_hunting.ipynb #42ea5574
+# %% ../../nbs/reporting/bump_hunting.ipynb #7ebf7c2f
 def simulated_colon() -> Cohort:
     """A simulated cohort of the paper's shape, with real gene symbols."""
     generator, theme = np.random.default_rng(0), sorted(go_sets()["acute inflammatory response"])
@@ -48,6 +48,7 @@ class Study:
     covariates: list[str]
     gene_sets: list[str]
     edges: pd.DataFrame | None
+    case: str | None = None
 
 
 def load(
@@ -55,6 +56,7 @@ def load(
     expression: str | None = None,
     clinical: str | None = None,
     label: str | None = None,
+    case: str | None = None,
     time: str | None = None,
     event: str | None = None,
     event_value: str | None = None,
@@ -82,12 +84,13 @@ def load(
     layout = {"platform": platform, "scale": scale, "orientation": orientation, "decimal": decimal}
     cohort = cohort_or_default(simulated_colon, expression, clinical=clinical, **layout, **columns)
     whole_cohort(cohort, label := label or "stage")
+    stage_of_interest(cohort, label, case)
     for name in listed(covariate):
         cohort.column(name)
     read_collections(*listed(gene_sets))
-    return Study(cohort, label, listed(covariate), listed(gene_sets), read_edges(edges) if edges else None)
+    return Study(cohort, label, listed(covariate), listed(gene_sets), read_edges(edges) if edges else None, case)
 
-# %% ../../nbs/reporting/bump_hunting.ipynb #d204f824
+# %% ../../nbs/reporting/bump_hunting.ipynb #8fd24207
 @dataclass(frozen=True)
 class FollowUp:
     """A bump with its tests by stage, its gene `symbols` out of a `universe`, and their Gene Ontology terms."""
@@ -111,7 +114,8 @@ def _follow(study: Study, bump: Bump) -> FollowUp:
         terms = enrich(symbols, universe=universe)
     except InputError:  # probes without symbols, or another species: the other tables still stand
         terms = pd.DataFrame()
-    return FollowUp(bump, proportions_by_stage(*staged_bump), survival, trend, symbols, universe, terms)
+    shares = proportions_by_stage(*staged_bump, versus=study.case)
+    return FollowUp(bump, shares, survival, trend, symbols, universe, terms)
 
 
 @dataclass(frozen=True)
@@ -133,7 +137,7 @@ def analyse(study: Study, *, genes: int, sparsity: Any, shuffles: int, twins: in
     cohort, label = study.cohort, study.label
     selection = select_genes(cohort, label, keep=genes)
     selected = cohort.subset(features=selection.features)
-    hunt = published_hunt(selected, label, sparsity=sparsity, rng=rng)
+    hunt = published_hunt(selected, label, case=study.case, sparsity=sparsity, rng=rng)
     stages = cohort.labels(label).dropna()
     x = selected.expression.loc[stages.index]
     shares = eligibility(hunt.tree, x, stages.astype(str), patients=cohort.patients[stages.index], rng=rng)

@@ -85,7 +85,7 @@ def show_boxes(page: Page, analysis: Analysis, *, rng: int) -> None:
     if path := page.path("rules", ".json"):
         analysis.calibrated.rules.save(path)
 
-# %% ../../nbs/reporting/bump_hunting_pages.ipynb #5b7a1e14
+# %% ../../nbs/reporting/bump_hunting_pages.ipynb #3a82ab14
 def show_validation(page: Page, analysis: Analysis) -> None:
     """Figure 5, the check's rate without a subgroup, and the calibrated verdict."""
     if check := analysis.validation:
@@ -125,8 +125,9 @@ def show_survival(page: Page, analysis: Analysis) -> None:
             continue
         page.table(followed.survival.by_stage, f"table_2_{name}", "Table II. Log-rank tests of the bump in each stage.")
         page.say(f"Over all stages, stratified: p = {followed.survival.stratified.p_value:.2g}.")
-        caption = "Figure 7. Survival in the first and last stage, and the last stage's follow-up against its score."
-        page.figure(plot_stage_survival(followed.bump, study.cohort, study.label), f"figure_7_{name}", caption)
+        caption = "Figure 7. Survival in an early and a late stage, and the late stage's follow-up against its score."
+        figure = plot_stage_survival(followed.bump, study.cohort, study.label, case=study.case)
+        page.figure(figure, f"figure_7_{name}", caption)
         page.table(followed.survival.across, f"across_stages_{name}", "Groups compared across stages.", rows=6)
         page.figure(plot_mortality_trend(followed.trend), f"mortality_trend_{name}", "The bump's mortality by stage.")
         page.table(followed.trend.tests, f"trend_tests_{name}", "A test cannot reject if smallest_p exceeds 0.05.")

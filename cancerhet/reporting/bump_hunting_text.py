@@ -49,7 +49,7 @@ def answer(analysis: Analysis) -> list[str]:
         said[-1] += f" Its best agreement with a calibrated bump is {agreement:.2f} (adjusted Rand index; 1 is full)."
     return said
 
-# %% ../../nbs/reporting/bump_hunting_text.ipynb #df7806ea
+# %% ../../nbs/reporting/bump_hunting_text.ipynb #0831bf2f
 _PAPER = {
     "Leaves, full and pruned": ("9, 3", "The same method; the size depends on how clearly stages differ."),
     "Eligibility of the leaf": ("0.954", "The paper does not say how leaves of different trees are matched."),
@@ -62,7 +62,10 @@ _PAPER = {
     "Share by stage": ("0.60, 0.90, 0.80, 0.74", "The calibrated bump is the smaller side of its gap."),
     "p: equal shares, trend, last stage": ("0.099, 0.34, 0.79", "The same tests, unless counts are small."),
     "Log-rank p by stage": ("0.036, 0.17, 0.13, 0.14", "We permute in small groups. Table II adds Holm's correction."),
-    "p: Mann-Kendall, Cox-Stuart": ("0.73, 0.75", "The paper's 0.75 is one-sided. Four points can never reject."),
+    "p: Mann-Kendall, Cox-Stuart": (
+        "0.73, 0.75",
+        "Cox-Stuart is one-sided, as 0.75 must be. Four points can never reject.",
+    ),
     "Leading process": ("immune response", "The paper's Table IV fits a universe of about 15,000 genes, not 1,500."),
 }
 
@@ -83,7 +86,9 @@ def _values(followed: FollowUp) -> dict[str, object]:
     }
     if followed.survival and followed.trend:
         values["Log-rank p by stage"] = _listed(followed.survival.by_stage["p_value"])
-        values["p: Mann-Kendall, Cox-Stuart"] = _listed(followed.trend.tests["p_value"])
+        values["p: Mann-Kendall, Cox-Stuart"] = _listed(
+            followed.trend.tests["p_value"][["Mann-Kendall", "Cox-Stuart, rising"]]
+        )
     if len(followed.terms):
         found = followed.terms.query("source == 'GO BP' and p_adjusted <= 0.05")["term"]
         values["Leading process"] = next(iter(found), "none significant")
