@@ -19,7 +19,7 @@ from ..data.cohort import Cohort
 from ..stats.conditions import Condition
 from ..stats.resampling import Floats
 
-# %% ../../nbs/bumps/rotation.ipynb #4d03b339
+# %% ../../nbs/bumps/rotation.ipynb #e1a889fb
 @dataclass(frozen=True)
 class Box:
     """`lower < scores <= upper` on the components of a `Rotation`."""
@@ -28,6 +28,7 @@ class Box:
     upper: Floats
     p_value: float = np.nan
     offsets: dict[str, float] | None = None
+    sole_valley: bool = True
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Rotation:
             sign = 1 if np.isfinite(box.lower[j]) else -1
             lower, upper = sorted(sign * (limit[j] + shift) for limit in (box.lower, box.upper))
             offsets = {name: sign * offset for name, offset in (box.offsets or {}).items()}
-            options: dict[str, Any] = {"refit": refit and np.isinf(upper).item(), "offsets": offsets}
+            options: dict[str, Any] = {"refit": refit and box.sole_valley, "offsets": offsets}
             conditions.append(Condition.on_values(cohort, weights.index, sign * weights, lower, upper, **options))
         return conditions
 

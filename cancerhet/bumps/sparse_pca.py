@@ -33,7 +33,7 @@ def adjusted_variance(scores: Floats) -> Floats:
     """Each column's sum of squares once the columns before it are regressed out."""
     return np.asarray(np.diag(np.linalg.qr(scores, mode="r")) ** 2)
 
-# %% ../../nbs/bumps/sparse_pca.ipynb #f920cf64
+# %% ../../nbs/bumps/sparse_pca.ipynb #3a854217
 @njit(cache=True, nogil=True, fastmath=True)
 def _soft_threshold(genes: Floats, pull: Floats, penalties: Floats) -> Floats:
     """Shrinks `pull` (components x genes) in place, and returns the scores (components x samples) of what is left."""
@@ -58,7 +58,7 @@ def _b_step(genes: Floats, targets: Floats, penalties: Floats, ridge: float | No
     for j, lasso in enumerate(penalties / 2):
         options = {"l1_ratio": lasso / (lasso + ridge), "alphas": [(lasso + ridge) / n], "precompute": p <= n}
         if lasso > 0:
-            loadings[j] = enet_path(genes.T, targets[j], tol=1e-12, max_iter=100_000, **options)[1][:, 0]
+            loadings[j] = enet_path(genes.T, targets[j], tol=1e-11, max_iter=100_000, **options)[1][:, 0]
         else:
             loadings[j] = genes @ np.linalg.lstsq(genes.T @ genes + ridge * np.eye(n), targets[j])[0]
     return loadings, loadings @ genes
@@ -70,18 +70,18 @@ def _unit(rows: Floats) -> Floats:
 
 def _alternate(
     genes: Floats, pcs: Floats, targets: Floats, penalties: Floats, ridge: float | None, tol: float, max_iter: int
-) -> tuple[Floats, Floats]:
-    """Unit loadings, and the rows Xa, once no loading moves by more than `tol`."""
+) -> tuple[Floats, Floats, int]:
+    """Unit loadings, the rows Xa and the number of rounds, once no loading moves by more than `tol`."""
     previous: Floats = np.zeros((len(targets), len(genes)))
-    for _ in range(max_iter):
+    for rounds in range(1, max_iter + 1):
         loadings, scores = _b_step(genes, targets, penalties, ridge)
         loadings = _unit(loadings)
         previous -= loadings
         if max(previous.max(), -previous.min()) < tol:
-            break
+            return loadings, targets, rounds
         left, _, right = np.linalg.svd(scores @ pcs, full_matrices=False)
         targets, previous = left @ right @ pcs.T, loadings
-    return loadings, targets
+    return loadings, targets, max_iter
 
 # %% ../../nbs/bumps/sparse_pca.ipynb #bf34f772
 KEPT_VARIANCE = {"mild": 0.9, "medium": 0.7, "heavy": 0.5}
@@ -101,7 +101,7 @@ def _path(genes: Floats, target: Floats, earlier: Floats, ridge: float | None) -
     scores -= scores @ earlier.T @ earlier
     return penalties, _unit(loadings), (scores**2).sum(axis=1) / np.maximum((loadings**2).sum(axis=1), 1e-300)
 
-# %% ../../nbs/bumps/sparse_pca.ipynb #b0e7b55d
+# %% ../../nbs/bumps/sparse_pca.ipynb #6826ba82
 def _one_at_a_time(
     genes: Floats, pcs: Floats, count: int, share: float, ridge: float | None, tol: float, max_iter: int
 ) -> tuple[Floats, pd.DataFrame]:
@@ -113,10 +113,12 @@ def _one_at_a_time(
         for _ in range(2):
             penalties, loadings, added = _path(genes, target[0], earlier, ridge)
             best = np.flatnonzero(added >= share * added[0])[-1]
-            component, target = _alternate(genes, pcs, target, penalties[[best]], ridge, tol, max_iter)
+            component, target, rounds = _alternate(genes, pcs, target, penalties[[best]], ridge, tol, max_iter)
         path = {"penalty": penalties, "nonzero": (loadings != 0).sum(axis=1), "cpev": (explained + added) / total}
         path |= {"cpnzl": ((loadings != 0) | components.any(axis=0)).mean(axis=1)}
-        paths.append(pd.DataFrame({"component": j + 1} | path | {"chosen": np.arange(len(added)) == best}))
+        paths.append(
+            pd.DataFrame({"component": j + 1, "rounds": rounds} | path | {"chosen": np.arange(len(added)) == best})
+        )
         score = component @ genes
         direction, new = _unit(score @ pcs), score - score @ earlier.T @ earlier
         pcs = pcs - pcs @ direction.T @ direction  # later columns of A are orthogonal to this one
@@ -124,7 +126,7 @@ def _one_at_a_time(
         explained += (new**2).sum()
     return components, pd.concat(paths, ignore_index=True)
 
-# %% ../../nbs/bumps/sparse_pca.ipynb #edc323a9
+# %% ../../nbs/bumps/sparse_pca.ipynb #8c56e1ef
 class SparsePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Sparse PCA of Zou, Hastie and Tibshirani, by soft thresholding or, given a `ridge`, by the elastic net.
 
@@ -162,11 +164,14 @@ class SparsePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             count = min(self.n_components or _count_components(pcs), pcs.shape[1])
             loadings, self.path_ = _one_at_a_time(genes, pcs, count, share, *settings)
             self.penalties_ = self.path_.query("chosen")["penalty"].to_numpy()
+            self.n_iter_ = int(self.path_["rounds"].max())
         else:
             self.penalties_, self.path_ = np.array(self.penalties, dtype=float), None
             if len(self.penalties_) > pcs.shape[1]:
                 raise InputError(f"There are {len(self.penalties_)} penalties but only {pcs.shape[1]} components.")
-            loadings, _ = _alternate(genes, pcs, pcs.T[: len(self.penalties_)], self.penalties_, *settings)
+            loadings, _, self.n_iter_ = _alternate(
+                genes, pcs, pcs.T[: len(self.penalties_)], self.penalties_, *settings
+            )
         self.components_ = loadings * np.where(loadings.max(axis=1) >= -loadings.min(axis=1), 1, -1)[:, None]
         self.adjusted_variance_ = adjusted_variance((self.components_ @ genes).T)
         self.cpev_ = self.adjusted_variance_.cumsum() / (pcs**2).sum()

@@ -26,7 +26,7 @@ def _further_cuts(score: Floats, grain: Grain, cut: float, level: float) -> list
             cuts += _further_cuts(score[side], part, found.cut, level)
     return sorted(cuts)
 
-# %% ../../nbs/bumps/valleys.ipynb #27c0f4ef
+# %% ../../nbs/bumps/valleys.ipynb #9501addf
 def density_boxes(cohort: Cohort, rotation: Rotation, class_names: list[str], n_tests: int) -> list[Box]:
     """A box for each minor mode of each component that shows a gap at a family-wise 5% over `n_tests`."""
     counted, boxes = rotation.partition.counted, []
@@ -46,5 +46,6 @@ def density_boxes(cohort: Cohort, rotation: Rotation, class_names: list[str], n_
         for low, high in intervals[:-1]:
             lower, upper = -unused, unused.copy()
             lower[j], upper[j] = low, high
-            boxes.append(Box(lower, upper, found.p_value * n_tests, dict(zip(class_names, offsets, strict=False))))
+            by_class = dict(zip(class_names, offsets, strict=False))
+            boxes.append(Box(lower, upper, found.p_value * n_tests, by_class, sole_valley=len(intervals) == 2))
     return boxes

@@ -35,13 +35,13 @@ def _same_scale(anchors: Floats, n_learned: int) -> bool:
     centred = np.median(np.abs(found.mean(axis=0))) <= 0.2 + np.sqrt(1 / len(found) + 1 / n_learned)
     return bool(centred and (len(found) < 10 or 0.75 < np.median(found.std(axis=0, ddof=1)) < 1.33))
 
-# %% ../../nbs/stats/rules.ipynb #f13c285c
+# %% ../../nbs/stats/rules.ipynb #0e2e8919
 class _CannotTellError(Exception):
     """Why a condition cannot be judged in a cohort."""
 
 
 def _check(
-    condition: Condition, values: Floats, classes: pd.Series, same_scale: bool, counted: Bools
+    condition: Condition, values: Floats, classes: pd.Series, same_scale: bool, counted: Bools, discrete: bool
 ) -> tuple[Floats, pd.Series, float | None]:
     """Scores, calls and the lower limit used. `counted` marks the samples from which a cut may be learned."""
     weights, found = np.array(condition.weights), ~np.isnan(values[0])
@@ -65,14 +65,17 @@ def _check(
         again = separate(score[counted], grain)
         if again.p_value > 0.05:  # without a clear gap, a few outliers must not draw the cut to themselves
             again = separate(score[counted], grain, min_size=max(5, int(counted.sum()) // 10))
-        if not same_scale or (again.p_value <= 0.001 and np.mean((score > lower) != (score > again.cut)) > 0.05):
+        near_stored, near_new = (np.mean(np.abs(score - cut) < condition.spread / 4) for cut in (lower, again.cut))
+        clear = again.depth > 2 if discrete else again.p_value <= 0.001
+        misplaced = clear and near_stored > near_new + 0.05
+        if misplaced or (not same_scale and (discrete or again.depth > 2)):
             lower = again.cut
     low, high = -np.inf if lower is None else lower, np.inf if upper is None else upper
     doubt = np.isnan(offset) * np.array([0.0, *condition.offsets.values()])[:, None]
     calls = (score - doubt > low) & (score - doubt <= high)
     return score, pd.Series(calls[0], classes.index, "boolean").where((calls == calls[0]).all(axis=0)), lower
 
-# %% ../../nbs/stats/rules.ipynb #cc80de60
+# %% ../../nbs/stats/rules.ipynb #a966274d
 @dataclass(frozen=True)
 class Rule:
     """A subgroup: its signature's condition, then any others that must hold too."""
@@ -103,7 +106,9 @@ def _apply(
     try:
         for condition in rule.conditions[::-1]:
             counted = ids.isin(cohort.one_per_patient(ids[members.fillna(False)] if condition.refit else None))
-            score, calls, cut = _check(condition, read(condition.panel), classes, same_scale, counted)
+            score, calls, cut = _check(
+                condition, read(condition.panel), classes, same_scale, counted, rule.verdict == "discrete"
+            )
             inside, members = members, members & calls
     except _CannotTellError as reason:
         unknown = pd.Series(pd.NA, ids, "boolean")

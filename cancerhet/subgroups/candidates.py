@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Candidate', 'find_candidates']
 
-# %% ../../nbs/subgroups/candidates.ipynb #50596a9f
+# %% ../../nbs/subgroups/candidates.ipynb #4bafc698
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,9 +45,15 @@ def _gene_set_cores(space: GeneSpace, values: Floats) -> Floats:
         row[core] = 1
     return cores
 
-# %% ../../nbs/subgroups/candidates.ipynb #8ccb5768
-def _search(values: Floats, gene_codes: Ints, partition: Partition, source: str) -> list[tuple[Candidate, Floats]]:
-    """The candidates that one source gives in one partition, each with its unit score there."""
+# %% ../../nbs/subgroups/candidates.ipynb #7dc51ad1
+class _Found(NamedTuple):
+    candidate: Candidate
+    score: Floats  # in its partition, at unit length
+    signal: float  # the sum over its genes of r² / (1 - r²) with that score
+
+
+def _search(values: Floats, gene_codes: Ints, partition: Partition, source: str) -> list[_Found]:
+    """The candidates that one source gives in one partition."""
     values = values if partition.samples.all() else values[partition.samples]
     space = searched = GeneSpace.of(values, partition.classes[partition.samples])
     if len(space.z) < 3:
@@ -64,19 +71,24 @@ def _search(values: Floats, gene_codes: Ints, partition: Partition, source: str)
         used = np.flatnonzero(weights)
         if len(np.unique(gene_codes[space.columns[used]])) > 1:
             raw = (weights[used] / space.spread[used]).astype(float)
-            found.append((Candidate(space.columns[used], raw, source, partition), score))
+            shared = np.minimum((space.z[used] @ score) ** 2, 0.95)
+            found.append(
+                _Found(
+                    Candidate(space.columns[used], raw, source, partition), score, float((shared / (1 - shared)).sum())
+                )
+            )
     return found
 
 
-def _merge(found: list[tuple[Candidate, Floats]]) -> list[Candidate]:
+def _merge(found: list[_Found]) -> list[Candidate]:
     kept: list[int] = []
-    scores = np.array([score for _, score in found])
-    for i in range(len(found)):
+    scores = np.array([one.score for one in found])
+    for i in sorted(range(len(found)), key=lambda i: -found[i].signal):
         if not kept or np.abs(scores[kept] @ scores[i]).max() < 0.97:
             kept.append(i)
-    return [found[i][0] for i in kept]
+    return [found[i].candidate for i in sorted(kept)]
 
-# %% ../../nbs/subgroups/candidates.ipynb #921ac2a5
+# %% ../../nbs/subgroups/candidates.ipynb #53aba2d3
 def find_candidates(cohort: Cohort, *, label: str | None = None) -> list[Candidate]:
     """The candidate signatures of a cohort, those of the whole cohort first. The search has no random step."""
     whole = whole_cohort(cohort, label)
@@ -87,5 +99,5 @@ def find_candidates(cohort: Cohort, *, label: str | None = None) -> list[Candida
     sources = ("sparse component", "gene set", "neighbourhood", "residual neighbourhood")
     searches = [(part, source) for part in partitions for source in sources if part is whole or source != "gene set"]
     results = map_seeded(lambda search, _: _search(values, gene_codes, *search), searches, description="Candidates")
-    found = [pair for result in results for pair in result]
-    return [c for part in partitions for c in _merge([pair for pair in found if pair[0].partition is part])]
+    found = [one for result in results for one in result]
+    return [c for part in partitions for c in _merge([one for one in found if one.candidate.partition is part])]

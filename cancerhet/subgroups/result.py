@@ -57,7 +57,7 @@ class Subgroups:
     def _brief(self) -> pd.DataFrame:
         return self.table[["size", "verdict", "p_adjusted", "matches", "stability", "genes"]].head(8)
 
-# %% ../../nbs/subgroups/result.ipynb #6588ee50
+# %% ../../nbs/subgroups/result.ipynb #6ffa333c
 def _rule(cohort: Cohort, name: str, row: Judged, label: str | None) -> Rule:
     genes, weights = row.candidate.genes, row.candidate.weights
     classes = [] if label is None or not row.offsets.any() else [*map(str, cohort.labels(label).cat.categories), ""]
@@ -91,7 +91,7 @@ def _heaviest(signature: pd.DataFrame) -> str:
 def _enrichment(cohort: Cohort, signatures: pd.DataFrame, gene_sets: Any) -> pd.DataFrame:
     """Each signature's ten best terms, among the measured genes."""
     universe, tables = list(cohort.features["symbol"].dropna()), []
-    if cohort.simulated and cytobands(universe[:100]).isna().all():  # made-up gene names
+    if cohort.simulated and cytobands(universe[:100]).isna().mean() > 0.9:  # made-up gene names
         signatures = signatures.head(0)
     for name, genes in signatures.dropna(subset="symbol").groupby("subgroup", sort=False):
         terms = enrich(genes["symbol"], universe=universe, gene_sets=gene_sets)

@@ -66,7 +66,7 @@ def measure(values: Floats, candidate: Candidate, *, min_size: int = 5, rng: See
         turned, score, offsets * factor, cut, part.samples & (score > cut), found.depth, found.p_value, evidence
     )
 
-# %% ../../nbs/subgroups/verdicts.ipynb #f159411b
+# %% ../../nbs/subgroups/verdicts.ipynb #18de3f9e
 def weighted_holm(p_values: Floats, weights: Floats) -> Floats:
     """Holm's step-down adjustment, with each hypothesis's share of the error rate in proportion to its weight."""
     order = np.argsort(p_values / weights, kind="stable")
@@ -94,10 +94,18 @@ def _first_of_their_kind(order: Sequence[int], repeats: Bools) -> list[int]:
     return kept
 
 
+def _is_a_blend(one: Judged, others: Sequence[Judged]) -> bool:
+    """Whether most genes of a discrete row belong to discrete rows whose genes co-vary more."""
+    purer = [row.candidate.genes for row in others if row.verdict == "discrete" and row.covariation > one.covariation]
+    return (
+        one.verdict == "discrete" and bool(purer) and np.isin(one.candidate.genes, np.concatenate(purer)).mean() > 0.5
+    )
+
+
 def _is_local(one: Judged) -> bool:
     return not one.candidate.partition.samples.all()
 
-# %% ../../nbs/subgroups/verdicts.ipynb #3bada5e1
+# %% ../../nbs/subgroups/verdicts.ipynb #08278803
 def judge(values: Floats, candidates: Sequence[Candidate], *, min_size: int = 5, rng: Seed = None) -> list[Judged]:
     """Give every candidate its verdict. Returns the distinct ones, best first."""
     if not candidates:
@@ -122,4 +130,5 @@ def judge(values: Floats, candidates: Sequence[Candidate], *, min_size: int = 5,
     members, repeats = np.array([one.members for one in judged]).T, likeness > np.where(local, 0.8, 0.9)[:, None]
     repeats |= (likeness > 0.5) & (adjusted_rand(members, members) > 0.8)
     order = sorted(range(len(judged)), key=lambda i: (rank(i)[0], local[i], rank(i)[1]))
-    return [judged[i] for i in sorted(_first_of_their_kind(order, repeats), key=rank)]
+    distinct = [judged[i] for i in sorted(_first_of_their_kind(order, repeats), key=rank)]
+    return [one for one in distinct if not _is_a_blend(one, distinct)]

@@ -38,7 +38,7 @@ class GeneSpace:
         columns = columns[spread[columns] > 1e-6 * spread.max()]
         return cls(columns, unit_rows(centred.T[columns]), spread[columns])
 
-# %% ../../nbs/subgroups/widening.ipynb #dd84bac0
+# %% ../../nbs/subgroups/widening.ipynb #e590fecc
 def widen(space: GeneSpace, cores: Floats, *, rounds: int = 2) -> Floats:
     """Widen each row of `cores`, a weight per gene of `space`, into a signature of the same form."""
     z, weights, amplitude = space.z, cores.astype(np.float32), np.sqrt(space.spread)
@@ -50,7 +50,8 @@ def widen(space: GeneSpace, cores: Floats, *, rounds: int = 2) -> Floats:
         own, overall = weights[row, gene] / lengths[row], r[row, gene]
         r[row, gene] = (overall - own) / np.sqrt(np.maximum(1 - 2 * own * overall + own**2, 1e-6))
         merit = np.abs(r)
-        merit *= np.where(merit > chance, amplitude, amplitude / 1000)
+        least = np.maximum(chance, merit.max(axis=1, keepdims=True) / 2)
+        merit *= np.where(merit > least, amplitude, amplitude / 1000)
         best = np.argpartition(merit, -most, axis=1)[:, -most:]
         merit, r = np.take_along_axis(merit, best, axis=1), np.clip(np.take_along_axis(r, best, axis=1), -0.9, 0.9)
         ranked = -np.sort(-merit, axis=1)
