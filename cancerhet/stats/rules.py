@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RULES_FORMAT', 'MIN_COVERAGE', 'MIN_TO_REFIT', 'Rule', 'Prediction', 'Rules']
 
-# %% ../../nbs/stats/rules.ipynb #f95891cc
+# %% ../../nbs/stats/rules.ipynb #5a0496c5
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
@@ -21,7 +21,7 @@ from ..data.errors import InputError
 from .conditions import Condition, Panel
 from .covariation import covariation, normal_scores
 from .resampling import Bools, Floats
-from .separation import grain_of, separate
+from .separation import Grain, grain_of, separate
 
 RULES_FORMAT = 1
 MIN_COVERAGE = 1 / 3
@@ -35,7 +35,21 @@ def _same_scale(anchors: Floats, n_learned: int) -> bool:
     centred = np.median(np.abs(found.mean(axis=0))) <= 0.2 + np.sqrt(1 / len(found) + 1 / n_learned)
     return bool(centred and (len(found) < 10 or 0.75 < np.median(found.std(axis=0, ddof=1)) < 1.33))
 
-# %% ../../nbs/stats/rules.ipynb #0e2e8919
+# %% ../../nbs/stats/rules.ipynb #cb0d107b
+def _cut_again(score: Floats, grain: Grain, stored: float, spread: float, same_scale: bool, discrete: bool) -> float:
+    again = separate(score, grain)
+    if again.p_value > 0.05:  # without a clear gap, a few outliers must not draw the cut to themselves
+        again = separate(score, grain, min_size=max(5, len(score) // 10))
+    if not same_scale:
+        return again.cut if discrete or again.depth > 2 else stored
+    if not (again.depth > 2 if discrete else again.p_value <= 0.001):
+        return stored
+    near_stored, near_new = (np.mean(np.abs(score - cut) < spread / 4) for cut in (stored, again.cut))
+    apart = np.median(score[score > again.cut]) - np.median(score[score <= again.cut]) > spread
+    beyond_both = apart and min((score > stored).sum(), (score <= stored).sum()) < 5
+    return again.cut if beyond_both or near_stored > near_new + 0.05 else stored
+
+# %% ../../nbs/stats/rules.ipynb #cd6802d4
 class _CannotTellError(Exception):
     """Why a condition cannot be judged in a cohort."""
 
@@ -62,14 +76,7 @@ def _check(
     score, lower, upper = values @ weights - np.nan_to_num(offset), condition.lower, condition.upper
     if condition.refit and lower is not None and counted.sum() >= MIN_TO_REFIT:
         grain = grain_of(values[counted], weights)
-        again = separate(score[counted], grain)
-        if again.p_value > 0.05:  # without a clear gap, a few outliers must not draw the cut to themselves
-            again = separate(score[counted], grain, min_size=max(5, int(counted.sum()) // 10))
-        near_stored, near_new = (np.mean(np.abs(score - cut) < condition.spread / 4) for cut in (lower, again.cut))
-        clear = again.depth > 2 if discrete else again.p_value <= 0.001
-        misplaced = clear and near_stored > near_new + 0.05
-        if misplaced or (not same_scale and (discrete or again.depth > 2)):
-            lower = again.cut
+        lower = _cut_again(score[counted], grain, lower, condition.spread, same_scale, discrete)
     low, high = -np.inf if lower is None else lower, np.inf if upper is None else upper
     doubt = np.isnan(offset) * np.array([0.0, *condition.offsets.values()])[:, None]
     calls = (score - doubt > low) & (score - doubt <= high)
