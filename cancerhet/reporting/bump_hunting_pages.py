@@ -24,7 +24,7 @@ from .page import Page
 from ..stats.enrichment import enrich
 from ..stats.networks import coexpression_networks, find_networks
 
-# %% ../../nbs/reporting/bump_hunting_pages.ipynb #fbfa0b4b
+# %% ../../nbs/reporting/bump_hunting_pages.ipynb #9ea41b35
 def _each(page: Page, analysis: Analysis) -> Iterator[tuple[str, FollowUp]]:
     for name in ("published", "calibrated"):
         page.heading(f"{name.capitalize()} procedure")
@@ -78,7 +78,7 @@ def show_boxes(page: Page, analysis: Analysis, *, rng: int) -> None:
         page.table(genes.rename_axis("feature"), f"signature_{name}", "The defining component's genes.", rows=5)
         source = analysis.selected if name == "published" else cohort.subset(features=bump.rotation.loadings.index)
         checks = check_bump(source, bump.members, label, scores=scores, rng=rng).table
-        page.table(checks, f"checks_{name}", "Would a tree or a clustering have given the same groups? 1 means yes.")
+        page.table(checks, f"checks_{name}", "A check finds the bump only if its agreement is near 1.")
     members = pd.DataFrame({name: one.bump.members for name, one in analysis.followed.items()}, cohort.expression.index)
     page.table(members.rename_axis("sample_id"), "members", rows=0)
     page.table(analysis.calibrated.table, "bumps", "Every bump of the calibrated hunt. The first is followed up.")
