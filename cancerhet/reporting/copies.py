@@ -14,14 +14,14 @@ from pathlib import Path
 from ..data.errors import InputError
 from .catalogue import notebook_folder
 
-# %% ../../nbs/reporting/copies.ipynb #ad7db5c1
+# %% ../../nbs/reporting/copies.ipynb #c8eba7f6
 def copy_notebooks(folder: str | Path) -> tuple[list[Path], list[Path]]:
     """Fill `folder`/lessons and `folder`/reports. Returns the files copied, and those kept because they differ."""
     copied, kept = [], []
     for name, source in {"lessons": notebook_folder("nbs"), "reports": notebook_folder("reports")}.items():
-        for path in sorted(source.rglob("*.ipynb")):
+        for path in sorted(source.rglob("*")):
             relative = path.relative_to(source)
-            if any(part.startswith(".") for part in relative.parts):
+            if path.is_dir() or any(part.startswith((".", "__")) for part in relative.parts):
                 continue
             target = Path(os.path.expanduser(folder), name, relative)
             try:
