@@ -82,13 +82,16 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def first(data, tmp_path_factory):
-    """A report made on one core, in a folder with the user's files, by a user whose python3 kernel is broken."""
+    """A report made on one core, in a folder with the user's files, by a user whose own kernel settings are broken."""
     out, jupyter = tmp_path_factory.mktemp("first"), tmp_path_factory.mktemp("jupyter")
     (out / "notes.txt").write_text("mine")
     (jupyter / "kernels/python3").mkdir(parents=True)
     spec = {"argv": [sys.executable, "-c", "raise SystemExit(1)"], "language": "python", "display_name": "Mine"}
     (jupyter / "kernels/python3/kernel.json").write_text(json.dumps(spec))
+    (jupyter / "profile_default/startup").mkdir(parents=True)
+    (jupyter / "profile_default/startup/mine.py").write_text("import os; os._exit(1)")
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("IPYTHONDIR", str(jupyter))
         patch.setenv("JUPYTER_PATH", str(jupyter))
         files = ["--expression", data / "small.tsv", "--clinical", data / "clinical.csv"]
         assert run("report", *files, *PAIRS, "--jobs", 1, "--out", out) == 0

@@ -38,6 +38,7 @@ def test_text_parameters_stay_text(text):
     [
         ("subgroups", "seed", "010", 10),
         ("subgroups", "seed", "7.0", 7),
+        ("subgroups", "seed", "1e+05", 100_000),
         ("subgroups", "label", "", None),
         ("subgroups", "covariate", "[age, 007]", ["age", "007"]),
         ("subgroups", "gene_sets", "[old] sets.gmt", ["[old] sets.gmt"]),
@@ -153,10 +154,10 @@ def test_no_cell_of_a_table_is_a_formula(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "study,expression,covariate,min_size\nA,a.tsv,age;sex,7\nB,b.tsv,,\n",
+        "study,expression,covariate,min_size,# source\nA,a.tsv,age;sex,7,GEO\nB,b.tsv,,,\n",
         '"","study","expression","covariate","min.size"\n"1","A","a.tsv","age; sex",7\n"2","B","b.tsv",NA,NA\n',
         ",study,expression,covariate,min_size\n0,A,a.tsv,age;sex,7.0\n1,B,b.tsv,,\n",
-        "\ufeffName;Report;Expression;Covariate;Covariate;Min size;# notes\r\n"
+        "\ufeffName;Report;Expression;Covariate;Covariate;Min size;Remarks\r\n"
         "A;Subgroups;a.tsv;age;sex;7;first\r\n\r\nB;;b.tsv;;;;\r\n;;;;;;\r\n",
     ],
     ids=["typed", "R", "pandas", "Excel"],
@@ -192,6 +193,7 @@ def test_study_names_become_neither_paths_nor_markup(tmp_path):
     page = BeautifulSoup((tmp_path / "out/index.html").read_text(encoding="utf-8"), "html.parser")
     assert [row.td.text for row in page.tbody.find_all("tr")] == names
     assert not page.find_all(["script", "b", "a"])
+    assert set(table["data"]) == {"the built-in example"}
     assert "\n'=1+1\t" in (tmp_path / "out/index.tsv").read_text(encoding="utf-8")
     assert (tmp_path / "out/index.kept-1.html").read_text() == "mine"
 

@@ -30,12 +30,13 @@ from .studies import StudyRow, read_studies
 from .tables import write_table
 from ..stats.cluster import DaskBackend, task_cancelled
 
-# %% ../../nbs/reporting/batch.ipynb #e31a54bc
+# %% ../../nbs/reporting/batch.ipynb #d776b101
 _INDEX = """<div class="important" id="batch"><p>{{ summary }}</p></div>
-<table><thead><tr><th>Study</th><th>Report</th><th>Status</th><th>Result</th></tr></thead><tbody>
+<table><thead><tr><th>Study</th><th>Report</th><th>Data</th><th>Status</th><th>Result</th></tr></thead><tbody>
 {% for row in rows %}<tr>
 <td>{% if row.status == "finished" %}<a href="{{ row.folder }}/report.html">{{ row.study }}</a>
 {%- else %}{{ row.study }}{% endif %}</td><td style="white-space: nowrap">{{ row.report }}</td>
+<td>{{ row.data }}</td>
 <td>{% if row.status == "failed" %}<strong>failed</strong>{% else %}{{ row.status }}{% endif %}</td>
 <td style="white-space: pre-wrap">{{ row.result }}</td>
 </tr>{% endfor %}
@@ -94,7 +95,7 @@ def _on_cluster(studies: list[StudyRow], out: Path, backend: DaskBackend) -> Any
     parallel = Parallel(backend=backend, return_as="generator_unordered", pre_dispatch="all")
     yield from parallel(delayed(attempt)(study) for study in studies)
 
-# %% ../../nbs/reporting/batch.ipynb #fd011f2d
+# %% ../../nbs/reporting/batch.ipynb #5c0c26cb
 def run_batch(
     path: str | Path, out: str | Path, *, jobs: int = -1, scheduler: str | None = None, progress: bool = True
 ) -> pd.DataFrame:
@@ -105,8 +106,8 @@ def run_batch(
     if jobs == 0 or jobs < -1:
         raise InputError(f"jobs must be 1 or more, or -1 for every core, but is {jobs}.")
     studies, out = read_studies(path), Path(os.path.expanduser(out)).absolute()
-    rows = [{"study": s.name, "report": s.report, "status": "unfinished", "folder": s.folder} for s in studies]
-    table = pd.DataFrame(rows).set_index("study").assign(result="")
+    rows = [{"study": s.name, "report": s.report, "data": s.data, "folder": s.folder} for s in studies]
+    table = pd.DataFrame(rows).set_index("study").assign(status="unfinished", result="")
 
     def note(study: StudyRow, cause: str | None = None) -> None:
         report = out / study.folder / "report.html"
@@ -135,6 +136,6 @@ def run_batch(
             for number, (study, cause) in enumerate(stack.enter_context(closing(ended)), 1):
                 note(study, cause)
                 _write_index(table, staging, out)
-                why = f": {cause.splitlines()[-1]}" if cause else ""
+                why = f": {cause.splitlines()[-1]}" if cause else f" on {some([study.data])}"
                 say(f"[{number}/{len(todo)}] {some([study.name])} {table.at[study.name, 'status']}{why}")
     return table

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['notebook_folder', 'report_names', 'report_notebook', 'declared_parameters', 'resolve_parameters', 'read_parameters']
 
-# %% ../../nbs/reporting/catalogue.ipynb #e66c62de
+# %% ../../nbs/reporting/catalogue.ipynb #c6ea9552
 import ast
 import json
 import math
 from collections.abc import Mapping
+from decimal import Decimal
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
@@ -38,7 +39,7 @@ def report_notebook(name: str) -> Path:
         raise InputError(f"There is no report {some([name])}. Choose from {some(report_names(), 9)}.")
     return notebook_folder("reports") / f"{name}.ipynb"
 
-# %% ../../nbs/reporting/catalogue.ipynb #cbdf6e3d
+# %% ../../nbs/reporting/catalogue.ipynb #58e9684a
 def _kinds(annotation: str) -> list[str]:
     """papermill reads `Optional[str]` but not `str | None`, so the reports use the former."""
     return [annotation[9:-1], "None"] if annotation.startswith("Optional[") else annotation.split(" | ")
@@ -68,8 +69,8 @@ def _read(value: Any, kind: str) -> Any:
         return [_read(item, kind[5:-1]) for item in items]
     if kind == "str" and isinstance(value, str | int | float | Path):
         return str(value)
-    if kind == "int":
-        return int(text.removesuffix(".0"))  # as pandas writes whole numbers in a column with blanks
+    if kind == "int" and float(text).is_integer():  # pandas writes 7 as 7.0 beside blanks, and R 100000 as 1e+05
+        return int(Decimal(text))
     if kind == "float" and math.isfinite(float(text)):
         return float(text)
     if kind == "bool" and text in _WORDS:

@@ -36,7 +36,7 @@ from ..stats.cluster import connect
 # papermill logs what it also raises.
 logging.getLogger("papermill").addHandler(logging.NullHandler())
 
-# %% ../../nbs/reporting/runner.ipynb #a71c875f
+# %% ../../nbs/reporting/runner.ipynb #8004d538
 def _run_notebook(notebook: Path, parameters: Mapping[str, Any], variables: Mapping[str, str], **options: Any) -> Any:
     managers: list[AsyncKernelManager] = []
 
@@ -49,7 +49,7 @@ def _run_notebook(notebook: Path, parameters: Mapping[str, Any], variables: Mapp
         @property
         def kernel_spec(self) -> KernelSpec:
             command = [sys.executable, "-P", "-m", "ipykernel", "-f", "{connection_file}", "--log-level=ERROR"]
-            env = {name: value.replace("$", "$$") for name, value in variables.items()}
+            env = {name: value.replace("$", "$$") for name, value in {**variables, "IPYTHONDIR": sockets}.items()}
             return KernelSpec(argv=[*command, "--HistoryManager.enabled=False"], language="python", env=env)
 
     options |= {"progress_bar": False, "kernel_manager_class": ThisInterpreter, "shutdown_kernel": "immediate"}
@@ -66,7 +66,7 @@ def _run_notebook(notebook: Path, parameters: Mapping[str, Any], variables: Mapp
                 wait([running], 0.05)
         return running.result()
 
-# %% ../../nbs/reporting/runner.ipynb #cd82ead1
+# %% ../../nbs/reporting/runner.ipynb #507b468c
 class ReportError(RuntimeError):
     """A report stopped for a reason other than its input."""
 
@@ -91,7 +91,8 @@ def _execute(name: str, parameters: Mapping[str, Any], staging: Path, scheduler:
             raise InputError(error.evalue) from None
         if error.ename == "ClusterError":
             raise ReportError(error.evalue) from None
-        raise ReportError(f"The {name} report failed, which is a fault in cancerhet.{error}") from None
+        trace = re.sub(r"\x1b\[[0-9;]*m", "", str(error)).rstrip()  # without the kernel's colours
+        raise ReportError(f"The {name} report failed, which is a fault in cancerhet.{trace}") from None
     except DeadKernelError:
         raise ReportError(f"The {name} report was stopped. If you did not stop it, memory may have run out.") from None
 

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['StudyRow', 'read_studies']
 
-# %% ../../nbs/reporting/studies.ipynb #4b85f05c
+# %% ../../nbs/reporting/studies.ipynb #19c423d1
 import hashlib
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from ..data.tables import read_table
 from .catalogue import declared_parameters, report_names, resolve_parameters
 from .record import input_checksums, read_run
 
-# %% ../../nbs/reporting/studies.ipynb #a1926df7
+# %% ../../nbs/reporting/studies.ipynb #00d10896
 @dataclass(frozen=True)
 class StudyRow:
     """A row of a batch: `cells` holds each column's filled cells, and paths start at `base`, the table's folder."""
@@ -35,6 +36,12 @@ class StudyRow:
         """The name of the study's folder."""
         letters = "-".join(re.findall("[a-z0-9]+", self.name.lower()))[:40].rstrip("-")
         return f"{letters or 'study'}-{hashlib.sha256(self.name.encode()).hexdigest()[:8]}"
+
+    @property
+    def data(self) -> str:
+        """What is analysed, so that a forgotten cell cannot pass the built-in example off as the user's study."""
+        named = [cell for key in ("expression", "segments", "cohort") for cell in self.cells.get(key, [])]
+        return "; ".join(named) or "the built-in example"
 
     def parameters(self) -> dict[str, Any]:
         """Every parameter of the study's report. A list is given by repeating its column, or with semicolons."""
@@ -60,7 +67,7 @@ class StudyRow:
         except InputError:
             return False
 
-# %% ../../nbs/reporting/studies.ipynb #82e18db0
+# %% ../../nbs/reporting/studies.ipynb #4be786fa
 _BLANK = (
     "",
     "NA",
@@ -75,14 +82,15 @@ _NAME_COLUMNS = ("name", "study_name", "study_id", "id")
 
 def _columns(header: list[str], path: str | Path) -> list[str]:
     keys = [re.sub(r"[\s.-]+", "_", name.lower()).strip("_") for name in header]
+    keys = ["#" if re.fullmatch("#.*|(note|remark|comment|description)s?", key) else key for key in keys]
     if "study" not in keys:
         keys = ["study" if key in _NAME_COLUMNS else key for key in keys]
     if keys.count("study") != 1 or keys.count("report") > 1:
         raise InputError(f'"{path}" needs one "study" column, and at most one "report". It has {some(header, 9)}.')
     if own := [key for key in keys if key in ("out", "jobs", "scheduler")]:
         raise InputError(f'Remove the column "{own[0]}" from "{path}", and give --{own[0]} for the whole batch.')
-    known = {"study", "report", *(key for report in report_names() for key in declared_parameters(report))}
-    if unknown := [name for name, key in zip(header, keys, strict=True) if key not in known and name[:1] != "#"]:
+    known = {"study", "report", "#", *(key for report in report_names() for key in declared_parameters(report))}
+    if unknown := [name for name, key in zip(header, keys, strict=True) if key not in known]:
         raise InputError(
             f'No report has a parameter {some(unknown)}. Mend the header of "{path}", '
             'or put "#" before the name of a column of notes.'
@@ -97,11 +105,11 @@ def read_studies(path: str | Path) -> list[StudyRow]:
         table = table.iloc[:, 1:]
     keys, studies = _columns(list(table.columns), path), []
     for number, row in enumerate(table.to_numpy().tolist(), 1):
-        if not (name := row[keys.index("study")]):
+        if not (name := unicodedata.normalize("NFC", row[keys.index("study")])):
             raise InputError(f'Row {number} of "{path}" ({some(filter(None, row), 2)}) has no study name.')
         cells: dict[str, list[str]] = {}
         for key, cell in zip(keys, row, strict=True):
-            if cell not in _BLANK and key != "study" and not key.startswith("#"):
+            if cell not in _BLANK and key not in ("study", "#"):
                 cells.setdefault(key, []).append(cell)
         report = re.sub(r"[\s_]+", "-", cells.pop("report", ["subgroups"])[0].lower())
         studies.append(StudyRow(name, report, cells, Path(path).expanduser().absolute().parent))
