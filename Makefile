@@ -3,18 +3,37 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 OUT ?= results/subgroups
+QUARTO ?= $(CURDIR)/.quarto-env
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 # The checks run one process per core, so each process keeps to one thread.
 SERIAL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: report test export lint exported lessons unit bench evidence
+.PHONY: report lab docs test export lint exported lessons unit browser bench evidence
 
 report: $(VENV)/.installed
 	$(BIN)/cancerhet report --out $(OUT)
+
+lab: $(VENV)/.installed
+	$(BIN)/jupyter lab nbs/index.ipynb --ServerApp.root_dir=.
+
+# Writes the site to _docs/, with the Quarto on PATH or else with one from conda-forge.
+ifeq ($(shell command -v quarto),)
+docs: $(QUARTO)/bin/quarto
+WITH_QUARTO := $(CONDA) run --prefix $(QUARTO)
+endif
+docs: $(VENV)/.installed
+	$(WITH_QUARTO) $(BIN)/nbdev-docs
+	@echo "Open _docs/index.html"
+
+$(QUARTO)/bin/quarto:
+	@test -n "$(CONDA)" && $(CONDA) create --quiet --yes --prefix $(QUARTO) --override-channels -c conda-forge quarto \
+	|| { echo "The site needs Quarto, which could not be had from conda-forge. Install it from quarto.org, or install micromamba." >&2; exit 1; }
 
 test: exported lint lessons unit
 
 export: $(VENV)/.installed
 	$(BIN)/nbdev-export
+	$(BIN)/python scripts/strip_widgets.py
 
 exported: $(VENV)/.installed
 	$(BIN)/python scripts/check_export.py
@@ -30,6 +49,10 @@ lessons: $(VENV)/.installed
 
 unit: $(VENV)/.installed
 	$(SERIAL) $(BIN)/pytest -q -n auto
+
+# Needs Chromium on PATH. Screenshots go to results/browser/.
+browser: $(VENV)/.installed
+	$(BIN)/pytest -q tests/browser
 
 # ONLY="tree prim" limits either study to the named files in benchmarks/.
 bench: $(VENV)/.installed

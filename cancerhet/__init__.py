@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/package.ipynb #aa9ac5ee
+# %% ../nbs/package.ipynb #4e1104a8
 from importlib import import_module
 from typing import Any
 
@@ -26,7 +26,7 @@ _HOMES = {
     "read_segments": "data.segments",
     "submap": "intercohort.submap",
 }
-_MODULES = {"datasets": "data.datasets", "simulate": "data.simulate"}
+_MODULES = {"explore": "explore", "datasets": "data.datasets", "simulate": "data.simulate"}
 
 # %% ../nbs/package.ipynb #944b9cb9
 def __getattr__(name: str) -> Any:
