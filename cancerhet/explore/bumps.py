@@ -57,7 +57,7 @@ def sparsity(cohort: Cohort, *, n_genes: int = 1000) -> Explorer:
     }
     return Explorer(draw, controls, simulated=cohort.simulated)
 
-# %% ../../nbs/explore/bumps.ipynb #3e705a3c
+# %% ../../nbs/explore/bumps.ipynb #0129802a
 def peeling(scores: pd.DataFrame, response: pd.Series, *, simulated: bool = False, rng: Seed = 0) -> Explorer:
     """PRIM's trajectory and its box on two columns of `scores`, for a real or 0/1 `response`, aligned by id."""
     rows = scores.assign(**{"(response)": response}).dropna()
@@ -76,7 +76,7 @@ def peeling(scores: pd.DataFrame, response: pd.Series, *, simulated: bool = Fals
         left.set(xlabel="Support (share of samples in the box)", ylabel="Mean response in the box", xlim=(0, 1.03))
         left.legend(loc="upper right")
         plane = x[:, [across, up]]
-        dots = right.scatter(*plane.T, c=y, cmap="Blues", s=22, edgecolors=OUTSIDE, linewidths=0.5)
+        dots = right.scatter(x[:, across], x[:, up], c=y, cmap="Blues", s=22, edgecolors=OUTSIDE, linewidths=0.5)
         margin = 0.03 * np.ptp(plane, axis=0)
         low = np.maximum(path.lower[step, [across, up]], plane.min(axis=0) - margin)
         high = np.minimum(path.upper[step, [across, up]], plane.max(axis=0) + margin)

@@ -79,10 +79,15 @@ class Explorer(VBox):
         still = {"image/png": bytes(self.image.value), "text/plain": f"Explorer({', '.join(self.controls)})"}
         return dict(super()._repr_mimebundle_(**options)) | still
 
-# %% ../../nbs/explore/frame.ipynb #9c62834d
+# %% ../../nbs/explore/frame.ipynb #d05f43ae
+def _fixed(width: float, height: float) -> Figure:
+    with plt.rc_context({"figure.constrained_layout.use": False}):
+        return Figure((width, height))
+
+
 def side_by_side() -> tuple[Figure, Axes, Axes]:
     """A figure with a left and a right panel."""
-    figure = Figure((8.4, 3.3), layout="none")
+    figure = _fixed(8.4, 3.3)
     margins = {"left": 0.09, "right": 0.97, "bottom": 0.14, "top": 0.91, "wspace": 0.25}
     left, right = figure.subplots(1, 2, gridspec_kw=margins)
     return figure, left, right
@@ -90,7 +95,7 @@ def side_by_side() -> tuple[Figure, Axes, Axes]:
 
 def beside_heatmap(*, survival: bool) -> tuple[Figure, Axes, Axes | None, Axes]:
     """A figure with a panel, one for survival below it if asked for, and room for a heatmap on their right."""
-    figure = Figure((8.8, 4.6), layout="none")
+    figure = _fixed(8.8, 4.6)
     left = figure.add_gridspec(1 + survival, left=0.07, right=0.42, bottom=0.1, top=0.93, hspace=0.35)
     upper, lower = figure.add_subplot(left[0]), figure.add_subplot(left[1]) if survival else None
     return figure, upper, lower, figure.add_axes((0.55, 0.1, 0.43, 0.83))
