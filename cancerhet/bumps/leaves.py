@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Partition', 'whole_cohort', 'split_cohort']
 
-# %% ../../nbs/bumps/leaves.ipynb #a5024099
+# %% ../../nbs/bumps/leaves.ipynb #de2b4ac5
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,9 +16,9 @@ from .partition import PrunedTree
 from ..data.cohort import Cohort
 from ..data.errors import InputError
 from ..stats.conditions import Condition
-from ..stats.resampling import Bools, Ints
+from ..stats.resampling import Bools, Floats, Ints
 
-# %% ../../nbs/bumps/leaves.ipynb #2a1f79ab
+# %% ../../nbs/bumps/leaves.ipynb #d0a58dc2
 @dataclass(frozen=True)
 class Partition:
     """Some samples of a cohort, and the conditions on genes that select them. Arrays run over the whole cohort."""
@@ -28,11 +28,18 @@ class Partition:
     counted: Bools
     classes: Ints
     conditions: list[Condition]
+    imputed: Bools
+
+    def measured(self, genes: Ints, weights: Floats) -> Bools:
+        """The counted samples whose score on the columns `genes` rests on measured values."""
+        guessed = self.imputed[:, genes] @ np.abs(weights)
+        return np.asarray(self.counted & (guessed <= max(np.abs(weights).sum() / 3, np.median(guessed[self.counted]))))
 
 
 def _partition(cohort: Cohort, name: str, samples: Bools, classes: Ints, conditions: list[Condition]) -> Partition:
     ids = cohort.expression.index
-    return Partition(name, samples, ids.isin(cohort.one_per_patient(ids[samples])), classes, conditions)
+    counted = ids.isin(cohort.one_per_patient(ids[samples]))
+    return Partition(name, samples, counted, classes, conditions, cohort.imputed.to_numpy())
 
 
 def whole_cohort(cohort: Cohort, label: str | None = None) -> Partition:

@@ -26,15 +26,15 @@ def _further_cuts(score: Floats, grain: Grain, cut: float, level: float) -> list
             cuts += _further_cuts(score[side], part, found.cut, level)
     return sorted(cuts)
 
-# %% ../../nbs/bumps/valleys.ipynb #9501addf
+# %% ../../nbs/bumps/valleys.ipynb #262596ed
 def density_boxes(cohort: Cohort, rotation: Rotation, class_names: list[str], n_tests: int) -> list[Box]:
     """A box for each minor mode of each component that shows a gap at a family-wise 5% over `n_tests`."""
-    counted, boxes = rotation.partition.counted, []
-    classes, unused = rotation.partition.classes[counted], np.full(rotation.scores.shape[1], np.inf)
+    part, unused, boxes = rotation.partition, np.full(rotation.scores.shape[1], np.inf), []
     for j, (name, loading) in enumerate(rotation.loadings.items()):
-        score, weights = rotation.scores[name].to_numpy()[counted], loading[loading != 0]
-        if weights.empty:
+        if (weights := loading[loading != 0]).empty:
             continue
+        counted = part.measured(cohort.expression.columns.get_indexer(weights.index), weights.to_numpy())
+        score, classes = rotation.scores[name].to_numpy()[counted], part.classes[counted]
         grain = grain_of(cohort.expression.loc[counted, weights.index].to_numpy(), weights.to_numpy())
         found = separate(score, grain, classes)
         if found.p_value * n_tests > 0.05:

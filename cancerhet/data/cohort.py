@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Cohort']
 
-# %% ../../nbs/data/cohort.ipynb #f9c7adee
+# %% ../../nbs/data/cohort.ipynb #29756b0e
 from collections.abc import Iterable
 from copy import copy
 from typing import Self
@@ -16,9 +16,9 @@ import pandas as pd
 from .errors import InputError, Note, check_size, count, some
 from .features import describe_features
 from .samples import Samples
-from .values import Matrix, Scale, impute, to_log
+from .values import Matrix, Scale, impute, redraw, to_log
 
-# %% ../../nbs/data/cohort.ipynb #c8819ad7
+# %% ../../nbs/data/cohort.ipynb #a979dd1d
 # The summary rows of STAR, HTSeq and spreadsheets.
 _TOTALS = ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous", "Total", "TOTAL", "total", "Sum", "Average"]
 _TOTALS += ["__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"]
@@ -45,8 +45,8 @@ def _as_matrix(expression: pd.DataFrame) -> tuple[Matrix, list[Note]]:
 
 def _complete(
     values: Matrix, samples: pd.Index, features: pd.Index, scale: Scale
-) -> tuple[Matrix, pd.Index, list[Note]]:
-    """The values on a log scale and without gaps, the features that remain, and the notes."""
+) -> tuple[Matrix, pd.DataFrame, list[Note]]:
+    """The values on a log scale and without gaps, where the gaps were in the features that remain, and the notes."""
     notes, missing = [], np.isnan(values)
     if (sparse := missing.mean(axis=0) > 0.5).all():
         raise InputError("Every feature is missing in more than half of the samples.")
@@ -62,12 +62,9 @@ def _complete(
     notes += scaled
     if missing.any():
         values = impute(values)
-        notes.append(
-            (
-                "missing",
-                f"Imputed {count(missing.sum(), 'missing value')} ({missing.mean():.2%}) from the 10 nearest genes.",
-            )
-        )
+        done = f"Imputed {count(missing.sum(), 'missing value')} ({missing.mean():.2%}) from the 10 nearest genes."
+        use = "They enter scores, but are no evidence for a gene set, and a score that rests on them is none for a gap."
+        notes.append(("missing", f"{done} {use}"))
     if (poor := missing.mean(axis=1) > 0.2).any():
         notes.append(
             (
@@ -82,9 +79,9 @@ def _complete(
     ]:
         if flagged.any():
             notes.append(("ties", f"Kept {count(flagged.sum(), 'feature')} found {state}: {some(features[flagged])}."))
-    return values, features, notes
+    return values, pd.DataFrame(missing, samples, features), notes
 
-# %% ../../nbs/data/cohort.ipynb #bac4c09c
+# %% ../../nbs/data/cohort.ipynb #284d1ccd
 class Cohort(Samples):
     """Expression (samples x features), clinical data and feature annotation, aligned by id.
 
@@ -141,7 +138,8 @@ class Cohort(Samples):
         if len(samples) < len(values):
             values = values[np.flatnonzero(~empty)[measured.get_indexer(samples)]]
         annotation, described = describe_features(expression.columns[~totals], features)
-        values, ids, completed = _complete(values, samples, annotation.index, scale)
+        values, missing, completed = _complete(values, samples, annotation.index, scale)
+        ids, self._gaps = missing.columns, missing.loc[:, missing.any()]
         self.expression = pd.DataFrame(values, index=samples, columns=ids)
         self.features = annotation if len(ids) == len(annotation) else annotation.loc[ids]
         lines = [
@@ -156,6 +154,29 @@ class Cohort(Samples):
 
     def _size(self) -> str:
         return f"{super()._size()} and {count(self.expression.shape[1], 'feature')}"
+
+    @property
+    def imputed(self) -> pd.DataFrame:
+        """Which cells of `expression` were missing and have been filled in."""
+        marks = np.zeros(self.expression.shape, dtype=bool)
+        gaps = self._gaps.reindex(self.expression.index, fill_value=False)
+        places = self.expression.columns.get_indexer(gaps.columns)
+        marks[:, places[places >= 0]] = gaps.to_numpy(bool)[:, places >= 0]
+        return pd.DataFrame(marks, self.expression.index, self.expression.columns)
+
+    def redrawn(self) -> pd.DataFrame:
+        """`expression` with imputed cells drawn from their feature's measured values, for tests of co-expression.
+
+        The draws are fixed, and do not depend on the order of samples or features.
+        """
+        imputed = self.imputed
+        gaps = imputed.loc[:, imputed.any()].sort_index(key=lambda ids: ids.astype(str)).sort_index(axis=1)
+        if gaps.empty:
+            return self.expression
+        values = self.expression.to_numpy(copy=True)
+        cells = np.ix_(imputed.index.get_indexer(gaps.index), imputed.columns.get_indexer(gaps.columns))
+        values[cells] = redraw(values[cells], gaps.to_numpy(), np.random.default_rng(0))
+        return pd.DataFrame(values, imputed.index, imputed.columns)
 
     def by_symbol(self) -> pd.DataFrame:
         """Samples x current gene symbols, sorted. Of a gene's several features, the most variable stands for it.

@@ -80,7 +80,7 @@ class Enumeration:
         head = f"<p>{len(self.cores)} gene sets from {len(self.grid.instances):,} instances.</p>"
         return head + (str(self.table.round(2).to_html(max_rows=12)) if self.cores else "")
 
-# %% ../../nbs/genesets/sets.ipynb #16c4179f
+# %% ../../nbs/genesets/sets.ipynb #acb061e5
 def enumerate_gene_sets(
     cohort: Cohort,
     *,
@@ -102,10 +102,11 @@ def enumerate_gene_sets(
         raise InputError(f"None of the sentinel genes {some(wanted)} is in the cohort. Give current symbols.")
     everyone, searched = cohort.expression.to_numpy(), cohort.expression.index.isin(cohort.one_per_patient())
     values = everyone if searched.all() else everyone[searched]
+    evidence = cohort.redrawn().to_numpy()[slice(None) if searched.all() else searched]
     grid = enumerate_instances(
-        values, stop=stop, sentinels=guards, min_features=min_features, min_size=min_size, max_sizes=max_sizes
+        evidence, stop=stop, sentinels=guards, min_features=min_features, min_size=min_size, max_sizes=max_sizes
     )
-    families = link_families(grid, values)
+    families = link_families(grid, evidence)
     cores = [core[symbols.index[core].astype(str).argsort()] for core in families.cores]
     table = name_sets([symbols.iloc[core] for core in cores], universe=symbols)
     scores, members, rows = {}, {}, []

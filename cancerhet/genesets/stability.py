@@ -58,7 +58,7 @@ def _analyse(values: Floats, n_clusters: int | None) -> dict[tuple[str, str], Bo
         ("tree, tight cut", "samples"): _cut(sample_tree, 0.8, "distance"),
     }
 
-# %% ../../nbs/genesets/stability.ipynb #dc1a8868
+# %% ../../nbs/genesets/stability.ipynb #e5830ef1
 def _best_jaccard(before: Bools, after: Bools) -> Floats:
     before, after = (sets ^ (sets.mean(axis=0) > 0.5) for sets in (before, after))
     both = before.T.astype(float) @ after
@@ -84,7 +84,9 @@ class Stability:
 
 def compare_stability(cohort: Cohort, *, n_features: int = 2000, n_resamples: int = 10, rng: Seed = None) -> Stability:
     """How well the sets of the enumeration and of two-way clustering recur in 80% of the patients and features."""
-    values = variable_genes(cohort, n_features).to_numpy()
+    chosen = variable_genes(cohort, n_features)
+    table = cohort.redrawn().loc[chosen.index, chosen.columns]
+    values = (table - table.mean()).to_numpy()
     if min(values.shape) < 8 or n_resamples < 1:
         raise InputError("The comparison needs eight patients, eight features and one repeat at least.")
     full = _analyse(values, None)

@@ -47,7 +47,7 @@ def _cross_fitted(values: Floats, space: GeneSpace, inside: Bools, outside: Bool
             score[here] = (raw[here] - compared.mean()) / (compared.std() or 1)
     return score
 
-# %% ../../nbs/subgroups/judge.ipynb #846c946e
+# %% ../../nbs/subgroups/judge.ipynb #3fed5895
 def _gap_between(
     values: Floats, space: GeneSpace, whole: Partition, inside: Bools, outside: Bools, half: Bools, min_size: int
 ) -> float:
@@ -55,6 +55,9 @@ def _gap_between(
     if min(inside.sum(), outside.sum()) < min_size:
         return 1.0
     among, weights = inside | outside, _contrast(space, inside, outside, MOST_GENES)
+    among &= whole.measured(space.columns[weights != 0], weights[weights != 0])
+    if min(inside[among].sum(), outside[among].sum()) < min_size:
+        return 1.0
     score = _cross_fitted(values, space, inside, outside, half)[among]
     block, weights = values[np.ix_(among, space.columns[weights != 0])], weights[weights != 0]
     if not len(weights):
@@ -77,7 +80,7 @@ def _p_adjusted(
     rest = [_gap_between(values, space, whole, cluster, ~cluster, half, min_size) for cluster in clusters]
     return weighted_holm(2 * np.minimum(rest, pairs.max(axis=1)), np.ones(k))
 
-# %% ../../nbs/subgroups/judge.ipynb #4aa5c0b7
+# %% ../../nbs/subgroups/judge.ipynb #e55f1ff7
 def _imitating_cut(score: Floats, members: Bools) -> float:
     """The threshold with the best balanced accuracy."""
     order = np.argsort(score)
@@ -101,7 +104,8 @@ def align_labels(cohort: Cohort, labels: pd.Series) -> pd.Series:
     labels = labels.dropna().astype(str).rename(index=str)
     if labels.index.has_duplicates:
         raise InputError(f"Samples are labelled twice: {some(labels.index[labels.index.duplicated()])}.")
-    aligned = labels.reindex(cohort.expression.index).dropna()
+    ids = cohort.expression.index
+    aligned = labels.reindex(ids.map(str)).set_axis(ids).dropna()
     if aligned.empty:
         raise InputError(
             f"No sample id is shared: labels have {some(labels.index)}, the cohort {some(cohort.clinical.index)}."

@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['LEVEL', 'VERDICTS', 'Judged', 'measure', 'weighted_holm', 'judge']
 
-# %% ../../nbs/subgroups/verdicts.ipynb #6200d1ec
+# %% ../../nbs/subgroups/verdicts.ipynb #72ff1680
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..data.simulate import adjusted_rand
+from ..data.values import redraw
 from ..stats.covariation import covariation, normal_scores
 from ..stats.resampling import Bools, Floats, Seed
 from ..stats.separation import grain_of, separate
@@ -20,7 +21,7 @@ from .candidates import Candidate
 LEVEL = 0.05
 VERDICTS = ("discrete", "gradient", "unsupported")
 
-# %% ../../nbs/subgroups/verdicts.ipynb #9108df54
+# %% ../../nbs/subgroups/verdicts.ipynb #6736043a
 @dataclass(frozen=True)
 class Judged:
     """A candidate, its score in every sample (less its class's offset), its cut and members, and its evidence."""
@@ -49,14 +50,17 @@ class Judged:
 def measure(values: Floats, candidate: Candidate, *, min_size: int = 5, rng: Seed = None) -> Judged:
     """Test and cut one candidate, given the whole expression matrix. `p_adjusted` is left for the caller."""
     part, block = candidate.partition, values[:, candidate.genes]
-    counted, classes = block[part.counted], part.classes[part.counted]
+    tested, generator = part.measured(candidate.genes, candidate.weights), np.random.default_rng(rng)
+    counted, classes, imputed = block[tested], part.classes[tested], part.imputed[:, candidate.genes][tested]
     score = (block - block.mean(axis=0)) @ candidate.weights
-    found = separate(score[part.counted], grain_of(counted, candidate.weights), classes, min_size=min_size)
+    found = separate(score[tested], grain_of(counted, candidate.weights), classes, min_size=min_size)
+    for code in np.unique(classes[imputed.any(axis=1)]):  # imputed values are no evidence of co-variation
+        counted[classes == code] = redraw(counted[classes == code], imputed[classes == code], generator)
     offsets = np.pad(found.offsets, (0, part.classes.max() + 1 - len(found.offsets)))
     score -= offsets[part.classes]
-    factor = (1 if np.mean(score[part.counted] > found.cut) <= 0.5 else -1) / (score[part.counted].std() or 1)
+    factor = (1 if np.mean(score[tested] > found.cut) <= 0.5 else -1) / (score[part.counted].std() or 1)
     evidence = covariation(
-        normal_scores(counted, classes, rng=rng),
+        normal_scores(counted, classes, rng=generator),
         candidate.weights * counted.std(axis=0),
         searched=values.shape[1],
         n_classes=len(np.unique(classes)),

@@ -1,0 +1,47 @@
+"""Values that a Cohort filled in must not become gene sets, gradients or modes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cancerhet as ch
+from benchmarks.evidence.imputed_values import false_results, merged_designs
+from cancerhet.subgroups.candidates import find_candidates
+from cancerhet.subgroups.judge import cluster_p_values
+from cancerhet.subgroups.verdicts import judge
+
+
+def test_a_cohort_remembers_its_gaps_whatever_the_order():
+    generator = np.random.default_rng(0)
+    table = pd.DataFrame(generator.normal(size=(20, 30))).add_prefix("g").mask(generator.random((20, 30)) < 0.1)
+    cohort = ch.Cohort(table)
+    drawn = cohort.redrawn()
+    assert cohort.imputed.equals(table.isna()) and drawn.mask(cohort.imputed).equals(table)
+    assert all(drawn[gene].isin(table[gene]).all() for gene in table)
+    assert ch.Cohort(table.iloc[::-1, ::-1]).redrawn().iloc[::-1, ::-1].equals(drawn)
+    assert cohort.subset([7, 2], ["g9", "g1"]).imputed.equals(table.isna().loc[[7, 2], ["g9", "g1"]])
+
+
+@pytest.mark.parametrize("n", [60, 300])
+def test_a_block_of_imputed_noise_gives_nothing(n):
+    assert not any(false_results(*merged_designs(n, 0.45, False, np.random.default_rng(n))).values())
+
+
+def test_imputed_noise_gives_no_gradient_within_classes_that_differ():
+    generator, stage = np.random.default_rng(0), np.arange(200) % 2
+    values = generator.normal(size=(200, 300)) + 4 * stage[:, None] * (np.arange(300) < 40)
+    values[:80, :150] = np.nan
+    cohort = ch.Cohort(pd.DataFrame(values), pd.DataFrame({"stage": stage}))
+    rows = judge(cohort.expression.to_numpy(), find_candidates(cohort, label="stage"), rng=0)
+    assert {row.verdict for row in rows} == {"unsupported"}
+
+
+def test_a_subgroup_on_partly_missing_genes_is_found_and_the_gaps_are_no_second_one():
+    cohort, truth = merged_designs(300, 0.3, True, np.random.default_rng(1))
+    gaps = cohort.imputed.any(axis=1)
+    best = judge(cohort.expression.to_numpy(), find_candidates(cohort), rng=0)[0]
+    assert best.verdict == "discrete" and (best.members == truth)[~gaps].all()
+    bumps = ch.hunt_bumps(cohort, rng=0).members
+    assert bumps.shape[1] == 1 and (bumps.iloc[:, 0] == truth)[~gaps].all()
+    clusters = pd.Series(np.where(gaps, "unmeasured", np.where(truth, "high", "low")))
+    assert cluster_p_values(cohort, clusters, rng=0)["unmeasured"] > 0.05
