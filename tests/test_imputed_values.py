@@ -5,10 +5,14 @@ import pandas as pd
 import pytest
 
 import cancerhet as ch
-from benchmarks.evidence.imputed_values import false_results, merged_designs
 from cancerhet.subgroups.candidates import find_candidates
 from cancerhet.subgroups.judge import cluster_p_values
 from cancerhet.subgroups.verdicts import judge
+
+
+def merged_designs(values, share):
+    values[: round(share * len(values)), : values.shape[1] // 2] = np.nan
+    return ch.Cohort(pd.DataFrame(values))
 
 
 def test_a_cohort_remembers_its_gaps_whatever_the_order():
@@ -24,7 +28,9 @@ def test_a_cohort_remembers_its_gaps_whatever_the_order():
 
 @pytest.mark.parametrize("n", [60, 300])
 def test_a_block_of_imputed_noise_gives_nothing(n):
-    assert not any(false_results(*merged_designs(n, 0.45, False, np.random.default_rng(n))).values())
+    cohort = merged_designs(np.random.default_rng(n).normal(size=(n, 2000)), 0.45)
+    rows = judge(cohort.expression.to_numpy(), find_candidates(cohort), rng=0)
+    assert {row.verdict for row in rows} == {"unsupported"} and not ch.enumerate_gene_sets(cohort).cores
 
 
 def test_imputed_noise_gives_no_gradient_within_classes_that_differ():
@@ -37,7 +43,9 @@ def test_imputed_noise_gives_no_gradient_within_classes_that_differ():
 
 
 def test_a_subgroup_on_partly_missing_genes_is_found_and_the_gaps_are_no_second_one():
-    cohort, truth = merged_designs(300, 0.3, True, np.random.default_rng(1))
+    truth = np.arange(300) % 10 < 3
+    values = np.random.default_rng(1).normal(size=(300, 1000)) + 4 * np.outer(truth, np.arange(1000) < 60)
+    cohort = merged_designs(values, 0.2)
     gaps = cohort.imputed.any(axis=1)
     best = judge(cohort.expression.to_numpy(), find_candidates(cohort), rng=0)[0]
     assert best.verdict == "discrete" and (best.members == truth)[~gaps].all()

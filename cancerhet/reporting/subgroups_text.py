@@ -18,7 +18,7 @@ from ..subgroups.result import Subgroups
 from ..subgroups.verdicts import LEVEL
 from ..subgroups.widening import MOST_GENES
 
-# %% ../../nbs/reporting/subgroups_text.ipynb #03e44897
+# %% ../../nbs/reporting/subgroups_text.ipynb #4fb47c4f
 def _count(n: int, noun: str) -> str:
     return f"{n or 'no'} {noun}{'s' if n > 1 else ''}"
 
@@ -51,17 +51,28 @@ def detectable(power: pd.DataFrame) -> str:
     )
 
 
+def _novelty(found: Subgroups, name: str) -> str:
+    matched = found.matches[found.matches["subgroup"] == name]
+    caution = "Rule out a batch or a contamination before you call it biology."
+    if matched.empty:
+        return f"No clinical column was found to explain it. {caution}"
+    column, share = matched.iloc[0][["column", "explained"]]
+    if share < 0.5:
+        return f'The clinical column "{column}" explains only part of it ({share:.0%}). {caution}'
+    return f'It follows the clinical column "{column}", so it is probably not new.'
+
+
 def _discrete_sentences(found: Subgroups, n: int, power: pd.DataFrame | None) -> str:
     rows = found.table[found.table["verdict"] == "discrete"]
+    if rows.empty and "rule_agreement" in found.table:
+        return f"None of the {len(found.table)} given clusters was shown to be discrete. No other subgroup was sought."
     if rows.empty:
         return f"No discrete subgroup was found among these {n} samples. {'' if power is None else detectable(power)}"
     text = (
         f"{_count(len(rows), 'discrete subgroup')} {'were' if len(rows) > 1 else 'was'} found among these {n} samples."
     )
     for name, row in rows.head(4).iterrows():
-        known = f'It follows the clinical column "{row["matches"].split(", ")[0]}", so it is probably not new.'
-        unknown = "No clinical column explains it. Rule out a batch or a contamination before you call it biology."
-        text += f" {name} has {row['size']} samples, marked by {row['genes']}. {known if row['matches'] else unknown}"
+        text += f" {name} has {row['size']} samples, marked by {row['genes']}. {_novelty(found, name)}"
     return text
 
 
@@ -72,8 +83,9 @@ def answer(found: Subgroups, power: pd.DataFrame | None, replication: pd.DataFra
     paragraphs = [_discrete_sentences(found, len(found.members), power)]
     if gradients:
         paragraphs.append(
-            f"The list also holds {_count(gradients, 'gradient')}: genes that truly move together, with no gap shown "
-            "between high and low tumours. A gradient can matter as much as a subgroup, but its cut is a convenience."
+            f"The list also holds {_count(gradients, 'gradient')}: scores whose leading genes move together, with no "
+            "gap shown between high and low tumours. Several may echo one programme or subgroup. A gradient can matter "
+            "as much as a subgroup, but its cut is a convenience."
         )
     if found.survival is not None and len(table):
         linked = table[table["p_survival"] <= LEVEL]
@@ -82,7 +94,7 @@ def answer(found: Subgroups, power: pd.DataFrame | None, replication: pd.DataFra
             f"Survival differs for {_some(list(linked.index))}, after correcting for the {len(table)} rows tested. "
             f"Of these, {special or 'none'} beat{'s' * (special < 2)} 95% of random signatures."
             if len(linked)
-            else f"No row is linked to survival after correcting for the {len(table)} that were tested."
+            else f"No link with survival was shown, after correcting for the {len(table)} rows tested."
         )
     if replication is not None and replication["genes_recur"].notna().any():
         claims = {"genes_recur": "the genes co-vary again", "gap_recurs": "the gap recurs"}
@@ -95,7 +107,7 @@ def answer(found: Subgroups, power: pd.DataFrame | None, replication: pd.DataFra
         paragraphs.append(f"In the second cohort, {_some(parts)}.")
     return paragraphs
 
-# %% ../../nbs/reporting/subgroups_text.ipynb #eeb0b4a1
+# %% ../../nbs/reporting/subgroups_text.ipynb #0669ab0c
 def _recurrence(row: pd.Series) -> str:
     claims = {"genes": row["genes_recur"], "gap": row["gap_recurs"], "survival": row["survival_recurs"]}
     tested = [f"{claim} {number(bool(held))}" for claim, held in claims.items() if pd.notna(held)]
@@ -127,7 +139,8 @@ def description(found: Subgroups, name: str, replication: pd.DataFrame | None) -
     row, conditions = found.table.loc[name], next(rule for rule in found.rules.rules if rule.name == name).conditions
     evidence = {
         "discrete": f"Its score has a gap ({_p(row['p_adjusted'])}, corrected for the search).",
-        "gradient": f"Its genes co-vary ({_p(row['p_covariation'])}), but no gap is shown ({_p(row['p_adjusted'])}).",
+        "gradient": f"Its leading genes co-vary ({_p(row['p_covariation'])}), "
+        f"but no gap is shown ({_p(row['p_adjusted'])}).",
         "unsupported": "It shows neither a gap nor more co-variation than a search can find in noise.",
     }[row["verdict"]]
     where = f" It applies only in {row['partition']}: {' and '.join(map(str, conditions[1:]))}." * (len(conditions) > 1)
@@ -160,7 +173,7 @@ def description(found: Subgroups, name: str, replication: pd.DataFrame | None) -
         )
     return paragraphs
 
-# %% ../../nbs/reporting/subgroups_text.ipynb #08e96c9f
+# %% ../../nbs/reporting/subgroups_text.ipynb #0923c5a8
 def _search_method(found: Subgroups) -> str:
     if "rule_agreement" in found.table:
         return f"Each of {found.n_candidates} given clusters was scored on a contrast cross-fitted on two halves."
@@ -187,6 +200,10 @@ def methods(
 ) -> str:
     """A paragraph for a manuscript, with this run's settings."""
     ids, within = found.members.index, f" within classes of {found.rules.label}" if found.rules.label else ""
+    gaps = (
+        "Missing values were imputed from the 10 nearest genes for scoring, and redrawn at random for tests of "
+        "co-variation. Samples whose score rested on them were left out of its tests. "
+    ) * bool(cohort.imputed.any(axis=None))
     collections = _some([Path(path).name for path in gene_sets]) if gene_sets else "the Gene Ontology"
     return (
         f"{'Simulated expression' if cohort.simulated else 'Expression'} of {len(cohort.features):,} features in "
@@ -195,8 +212,8 @@ def methods(
         f"multiscale spacings test{within} rejected a single mode, with at least {min_size} patients on each side, at "
         "a family-wise error rate of 5% (weighted Holm). It was called a gradient if its genes instead co-varied "
         "beyond a 5% union bound over all signatures of independent genes. Tests counted one sample per patient. "
-        "Stability is the mean Jaccard index over 50 refits on two thirds of the patients. Clinical columns were "
-        "matched by permutation tests (Bonferroni; at least 10% of variance explained). Signatures were tested "
+        f"{gaps}Stability is the mean Jaccard index over 50 refits on two thirds of the patients. Clinical columns "
+        "were matched by permutation tests (Bonferroni; at least 10% of variance explained). Signatures were tested "
         f"against {collections} by hypergeometric tests among the measured genes (Benjamini-Hochberg). "
         f"{'' if found.survival is None else _survival_method(found, cohort, covariates)}"
     ).strip()

@@ -46,7 +46,7 @@ class Panel:
             values[:, lost] = by_symbol().reindex(columns=ours[lost]).to_numpy()
         return np.asarray((values - self.centres) / self.scales)
 
-# %% ../../nbs/stats/conditions.ipynb #be789896
+# %% ../../nbs/stats/conditions.ipynb #34296b91
 @dataclass(frozen=True)
 class Condition:
     """`lower < score <= upper`, where the score is the standardised `panel` times `weights`, less a class's offset."""
@@ -75,7 +75,7 @@ class Condition:
         panel, raw = Panel.of(cohort, features), np.asarray(weights, dtype=float)
         low, high = (float(limit - raw @ panel.centres) if np.isfinite(limit) else None for limit in (lower, upper))
         spread = float((cohort.expression[list(features)].to_numpy() @ raw).std())
-        return cls(panel, (raw * panel.scales).tolist(), spread, low, high, refit, offsets or {})
+        return cls(panel, (raw * panel.scales).tolist(), spread, low, high, bool(refit), offsets or {})
 
     @classmethod
     def of_split(cls, cohort: Cohort, feature: str, side: str, threshold: float) -> Self:

@@ -18,7 +18,7 @@ from ..stats.resampling import Floats, Seed
 from ..stats.signatures import random_signature_rank, random_signature_z
 from .verdicts import Judged, weighted_holm
 
-# %% ../../nbs/subgroups/prognosis.ipynb #bb3e1139
+# %% ../../nbs/subgroups/prognosis.ipynb #97f27a73
 def followed(cohort: Cohort, samples: pd.Index) -> pd.DataFrame:
     """The `time` and `event` of one sample per patient among `samples`."""
     assert cohort.survival is not None
@@ -33,7 +33,8 @@ def compare_survival(
     row = {"patients": len(survival), "events": survival["event"].sum()}
     if members.nunique() < 2 or not survival["event"].any():
         return row | {"p_cox": 1.0, "p_logrank": 1.0}
-    terms = pd.concat([members.rename("(subgroup)"), covariates.loc[survival.index]], axis=1)
+    # The subgroup comes last, so that it is the term left out if the covariates determine it.
+    terms = pd.concat([covariates.loc[survival.index], members.rename("(subgroup)")], axis=1)
     fit = cox(survival, terms, strata=strata).reindex(["(subgroup)"]).iloc[0]
     row |= {name: float(fit[name]) for name in ("hazard_ratio", "low", "high")}
     test = logrank(survival["time"], survival["event"], members, strata, rng=rng)
