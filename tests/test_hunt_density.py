@@ -3,6 +3,8 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 import cancerhet as ch
+from cancerhet.bumps.leaves import split_cohort
+from cancerhet.bumps.partition import PrunedTree
 from cancerhet.data.simulate import recovery
 
 
@@ -33,3 +35,22 @@ def test_another_partitioner():
     simulation = ch.simulate.staged(rng=34)
     bumps = ch.hunt_bumps(simulation.cohort, label="stage", partitioner=DecisionTreeClassifier(max_leaf_nodes=3), rng=0)
     assert len(bumps.leaves) == 3 and recovery(simulation.truth, bumps.members) == 1
+
+
+def test_a_clear_stage_always_gets_its_leaf():
+    for seed in range(6):
+        leaves = split_cohort(ch.simulate.staged(n_genes=600, rng=seed).cohort, "stage")[1].values()
+        assert any("METS" in leaf.name and leaf.samples[-23:].sum() >= 21 for leaf in leaves)
+
+
+def test_the_prototype_target_boxes_prototypes_only_where_they_gather():
+    generator = np.random.default_rng(0)
+    values = pd.DataFrame(generator.normal(size=(120, 60))).add_prefix("g").rename(index=str)
+    gathered = np.arange(120) < 30
+    values.iloc[gathered, :20] += 3
+    for minority, expected in ((gathered, 1), (generator.permutation(gathered), 0)):
+        cohort = ch.Cohort(values, pd.DataFrame({"stage": np.where(minority, "D", "METS")}, values.index))
+        one_leaf = PrunedTree(n_leaves=1)
+        bumps = ch.hunt_bumps(cohort, label="stage", target="prototype", n_components=3, partitioner=one_leaf, rng=0)
+        assert len(bumps.table) == expected
+        assert all(gathered[members].mean() > 0.9 for _, members in bumps.members.items())

@@ -5,16 +5,18 @@
 # %% auto #0
 __all__ = ['Bumps', 'hunt_bumps']
 
-# %% ../../nbs/bumps/hunt.ipynb #b9885098
-from dataclasses import dataclass
+# %% ../../nbs/bumps/hunt.ipynb #81f2bdf8
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from .leaves import Partition, split_cohort, whole_cohort
+from .modes import mode_test
 from .partition import PrunedTree, eligibility
 from .prim import Prim
+from .published import prototypes
 from .rotation import Box, Rotation, rotate
 from .sparse_pca import SparsePCA
 from .survival import RiskBox, hunt_risk
@@ -51,14 +53,18 @@ class Bumps:
     def _repr_html_(self) -> str:
         return f"<p>{len(self.table)} bump(s) in {len(self.leaves)} partition(s)</p>{self.table.to_html()}"
 
-# %% ../../nbs/bumps/hunt.ipynb #2c6b4879
-def _prototype_boxes(rotation: Rotation) -> list[Box]:
-    classes = rotation.partition.classes[rotation.partition.samples]
-    prototypes = classes != np.bincount(classes).argmax()
-    if not prototypes.any():
+# %% ../../nbs/bumps/hunt.ipynb #f4a3db17
+def _prototype_boxes(cohort: Cohort, rotation: Rotation, rng: Seed) -> list[Box]:
+    leaf, scores = rotation.partition, rotation.scores.to_numpy()
+    if not prototypes(leaf).any():
         return []
-    prim = Prim(beta=0.5, max_boxes=1).fit(rotation.scores[rotation.partition.samples].to_numpy(), prototypes * 1.0)
-    return [Box(low - 1e-9, high + 1e-9) for low, high in zip(prim.lower_, prim.upper_, strict=True)]
+    test = mode_test(scores[leaf.samples], prototypes(leaf), patients=cohort.patients[leaf.samples].to_numpy(), rng=rng)
+    if (modes := test.modes()) == 1:
+        return []
+    alpha, beta = test.tuning(modes)
+    prim = Prim(alpha=alpha, beta=beta, max_boxes=modes - 1).fit(scores[leaf.samples], prototypes(leaf))
+    p_value = float(test.p_values["permutation"].iloc[0])
+    return [Box(low - 1e-9, high + 1e-9, p_value) for low, high in zip(prim.lower_, prim.upper_, strict=True)]
 
 # %% ../../nbs/bumps/hunt.ipynb #0441ee4f
 def _collect(
@@ -103,7 +109,7 @@ def _survival_bumps(cohort: Cohort, label: str | None, rng: Seed) -> Bumps:
     leaves = pd.DataFrame({"samples": len(members), "conditions": ""}, ["all"])
     return Bumps(table, members, prediction.scores, rules, None, leaves, {}, {}, risk)
 
-# %% ../../nbs/bumps/hunt.ipynb #5d2e1c02
+# %% ../../nbs/bumps/hunt.ipynb #722ebb6a
 def hunt_bumps(
     cohort: Cohort,
     *,
@@ -136,12 +142,17 @@ def hunt_bumps(
 
     class_names = [] if label is None else [*map(str, cohort.labels(label).cat.categories), ""]
     n_tests = sum(rotation.scores.shape[1] for rotation in rotations)
-    found = [
-        (rotation, box)
-        for rotation in rotations
-        for box in (density_boxes(cohort, rotation, class_names, n_tests) if density else _prototype_boxes(rotation))
-    ]
-    rules, kept = _collect(cohort, label, found, "discrete" if density else "untested")
+    generator = np.random.default_rng(rng)
+
+    def boxes_of(rotation: Rotation) -> list[Box]:
+        if density:
+            return density_boxes(cohort, rotation, class_names, n_tests)
+        boxes = _prototype_boxes(cohort, rotation, generator)
+        corrected = [replace(box, p_value=box.p_value * len(rotations)) for box in boxes]
+        return [box for box in corrected if box.p_value <= 0.05]
+
+    found = [(rotation, box) for rotation in rotations for box in boxes_of(rotation)]
+    rules, kept = _collect(cohort, label, found, "discrete" if density else "enriched")
     prediction = rules.apply(cohort)
     rows = [
         (rotation.partition.name, box.p_value, " and ".join(map(str, rule.conditions)))

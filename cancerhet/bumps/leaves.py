@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['Partition', 'whole_cohort', 'split_cohort']
 
-# %% ../../nbs/bumps/leaves.ipynb #de2b4ac5
+# %% ../../nbs/bumps/leaves.ipynb #a9564d7d
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import chdtrc
 from sklearn.base import clone
 
 from .partition import PrunedTree
@@ -60,14 +61,21 @@ def whole_cohort(cohort: Cohort, label: str | None = None) -> Partition:
             )
     return _partition(cohort, "all", np.ones(n, dtype=bool), classes, [])
 
-# %% ../../nbs/bumps/leaves.ipynb #45bb1df7
+# %% ../../nbs/bumps/leaves.ipynb #c6332af4
+def _first_split_beats_chance(model: PrunedTree, n_splits: int) -> bool:
+    gain = model.profile_["penalty"].iloc[0]
+    return bool(chdtrc(len(model.classes_) - 1, max(gain, 0)) * n_splits <= 0.05)
+
+
 def split_cohort(cohort: Cohort, label: str, partitioner: Any = None) -> tuple[Any, dict[int, Partition]]:
     """Fit a copy of `partitioner` (by default a `PrunedTree`) to `label`. Returns it, and its leaves by number."""
     classes, labels, x = whole_cohort(cohort, label).classes, cohort.labels(label), cohort.expression
     known = labels.notna().to_numpy()
-    model = PrunedTree() if partitioner is None else clone(partitioner)
+    model = PrunedTree(midway=True) if partitioner is None else clone(partitioner)
     options = {"patients": cohort.patients[known]} if isinstance(model, PrunedTree) else {}
     model.fit(x[known], labels[known].astype(str), **options)
+    if partitioner is None and len(model.tree_.leaves) == 1 and _first_split_beats_chance(model, x.size):
+        model.set_params(n_leaves=2).fit(x[known], labels[known].astype(str), **options)
     leaves = np.asarray(model.apply(x) if hasattr(model, "apply") else model.predict(x))
     splits = model.conditions() if hasattr(model, "conditions") else {}
     partitions = {}

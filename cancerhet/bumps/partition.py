@@ -48,12 +48,17 @@ def _deal(X: Floats, codes: Ints, patients: Ints, folds: int | str) -> Ints:
     fold[turn] = pd.factorize(patients[turn])[0] % (m if folds == "loo" else int(folds))
     return fold
 
-# %% ../../nbs/bumps/partition.ipynb #16deea0e
+# %% ../../nbs/bumps/partition.ipynb #f4df5926
+def _midway(penalties: Floats) -> Floats:
+    return np.append(np.sqrt(penalties[:-1].clip(min=0) * penalties[1:]), np.inf)
+
+# %% ../../nbs/bumps/partition.ipynb #76ef6c46
 class PrunedTree(ClassifierMixin, BaseEstimator):
     """A classification tree with deviance splits, pruned to the least cross-validated deviance.
 
     `folds` is "loo" (leave one patient out), a number, or "auto": "loo" while patients x samples x genes is at most
     10^8, and 10 beyond. `n_leaves` overrides the choice with the smallest pruned tree of at least that size.
+    `midway` tests each size in the middle of its range of penalties, and not at the lower end as R's tree does.
     After `fit`: `tree_`, `full_tree_`, `n_folds_`, and `profile_` with a row for each size.
     """
 
@@ -62,11 +67,12 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
         *,
         folds: int | Literal["auto", "loo"] = "auto",
         n_leaves: int | None = None,
+        midway: bool = False,
         min_child: int = 5,
         min_split: int = 10,
         min_gain: float = 0.01,
     ) -> None:
-        self.folds, self.n_leaves = folds, n_leaves
+        self.folds, self.n_leaves, self.midway = folds, n_leaves, midway
         self.min_child, self.min_split, self.min_gain = min_child, min_split, min_gain
 
     def _grower(self, X: Floats, codes: Ints) -> Grower:
@@ -84,8 +90,9 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
         grower = self._grower(values, codes)
         self.full_tree_ = full = grower.grow()
         penalties, sizes = full.sequence()
+        tried = _midway(penalties) if self.midway else penalties
         held_out = sum(
-            held_out_deviance(grower.grow(fold != k), penalties, values[fold == k], codes[fold == k]).sum(axis=0)
+            held_out_deviance(grower.grow(fold != k), tried, values[fold == k], codes[fold == k]).sum(axis=0)
             for k in range(self.n_folds_)
         )
         fitted = [deviance(full.counts[full.pruned(penalty).leaves]).sum() for penalty in penalties]

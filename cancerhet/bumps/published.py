@@ -59,7 +59,7 @@ def prototype_box(scores: Floats, leaf: Partition, tuning: tuple[float, float]) 
         return None
     return Box(prim.lower_[0], prim.upper_[0]), in_box(scores, prim.lower_[0], prim.upper_[0])
 
-# %% ../../nbs/bumps/published.ipynb #91519551
+# %% ../../nbs/bumps/published.ipynb #d5ff659c
 @dataclass(frozen=True)
 class PublishedHunt:
     """The steps of the paper's analysis. `bump` is None if the leaf has no prototype or PRIM keeps no box."""
@@ -92,7 +92,7 @@ def published_hunt(
     rng: Seed = None,
 ) -> PublishedHunt:
     """Partition by `label`, rotate the leaf of stage `case` (default: the last), count its modes, and draw one box."""
-    tree, leaves = split_cohort(cohort, label)
+    tree, leaves = split_cohort(cohort, label, PrunedTree())
     labels = cohort.labels(label)
     last, known = labels.cat.categories.get_loc(stage_of_interest(cohort, label, case)), labels.notna().to_numpy()
     leaf = max(

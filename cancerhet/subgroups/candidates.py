@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Candidate', 'find_candidates']
 
-# %% ../../nbs/subgroups/candidates.ipynb #4bafc698
+# %% ../../nbs/subgroups/candidates.ipynb #194fb288
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from ..bumps.sparse_pca import SparsePCA
 from ..data.cohort import Cohort
 from ..genesets.families import find_cores
 from ..stats.resampling import Floats, Ints, map_seeded
-from .neighbours import neighbourhoods, unit_rows, without_leading_components
+from .neighbours import leading_components, neighbourhoods, unit_rows, without_components
 from .widening import GeneSpace, widen
 
 # %% ../../nbs/subgroups/candidates.ipynb #3daca0c2
@@ -45,25 +45,29 @@ def _gene_set_cores(space: GeneSpace, values: Floats) -> Floats:
         row[core] = 1
     return cores
 
-# %% ../../nbs/subgroups/candidates.ipynb #7dc51ad1
+# %% ../../nbs/subgroups/candidates.ipynb #e6930cd6
 class _Found(NamedTuple):
     candidate: Candidate
     score: Floats  # in its partition, at unit length
     signal: float  # the sum over its genes of r² / (1 - r²) with that score
 
 
-def _search(values: Floats, gene_codes: Ints, partition: Partition, source: str) -> list[_Found]:
-    """The candidates that one source gives in one partition."""
-    values = values if partition.samples.all() else values[partition.samples]
-    space = searched = GeneSpace.of(values, partition.classes[partition.samples])
-    if len(space.z) < 3:
-        return []
-    if source == "residual neighbourhood":
-        if (behind := without_leading_components(space.z)) is None:
-            return []
-        searched = replace(space, z=behind)
-    if source == "sparse component":
-        cores = _component_cores(space)
+def _behind(space: GeneSpace, whole: GeneSpace, leading: Floats) -> GeneSpace:
+    """`space` with the whole cohort's `leading` components taken out."""
+    _, here, there = np.intersect1d(space.columns, whole.columns, assume_unique=True, return_indices=True)
+    scaled = np.zeros((len(whole.z), space.z.shape[1]), dtype=np.float32)
+    scaled[there] = space.z[here] * (space.spread[here] / whole.spread[there])[:, None]
+    z = space.z.copy()
+    z[here] = unit_rows(without_components(scaled, leading)[there])
+    return replace(space, z=z)
+
+
+def _search(
+    values: Floats, gene_codes: Ints, space: GeneSpace, searched: GeneSpace, partition: Partition, source: str
+) -> list[_Found]:
+    """The candidates that one source gives when it looks at `searched`, scored in the partition's own `space`."""
+    if source.endswith("component"):
+        cores = _component_cores(searched)
     else:
         cores = _gene_set_cores(space, values) if source == "gene set" else neighbourhoods(searched.z)
     signatures, found = widen(searched, cores), []
@@ -88,7 +92,7 @@ def _merge(found: list[_Found]) -> list[Candidate]:
             kept.append(i)
     return [found[i].candidate for i in sorted(kept)]
 
-# %% ../../nbs/subgroups/candidates.ipynb #53aba2d3
+# %% ../../nbs/subgroups/candidates.ipynb #8584012c
 def find_candidates(cohort: Cohort, *, label: str | None = None) -> list[Candidate]:
     """The candidate signatures of a cohort, those of the whole cohort first. The search has no random step."""
     whole = whole_cohort(cohort, label)
@@ -96,8 +100,19 @@ def find_candidates(cohort: Cohort, *, label: str | None = None) -> list[Candida
     partitions = [whole, *(leaf for leaf in leaves if len(leaves) > 1 and leaf.counted.sum() >= 15)]
     symbols = cohort.features["symbol"].fillna(cohort.features.index.to_series())
     values, gene_codes = cohort.expression.to_numpy(), symbols.factorize()[0]
-    sources = ("sparse component", "gene set", "neighbourhood", "residual neighbourhood")
-    searches = [(part, source) for part in partitions for source in sources if part is whole or source != "gene set"]
+    spaces = [GeneSpace.of(values[part.samples], part.classes[part.samples]) for part in partitions]
+    leading = leading_components(spaces[0].z) if len(spaces[0].z) >= 3 else np.zeros((0, 0))
+    searches = []
+    for part, space in zip(partitions, spaces, strict=True):
+        if len(space.z) >= 3:
+            plain = ["sparse component", "neighbourhood", *["gene set"] * (part is whole)]
+            searches += [(space, space, part, source) for source in plain]
+            if len(leading):
+                behind = _behind(space, spaces[0], leading)
+                residual = ["residual neighbourhood", *["residual component"] * (part is not whole)]
+                searches += [(space, behind, part, source) for source in residual]
     results = map_seeded(lambda search, _: _search(values, gene_codes, *search), searches, description="Candidates")
     found = [one for result in results for one in result]
-    return [c for part in partitions for c in _merge([one for one in found if one.candidate.partition is part])]
+    return [
+        c for part in partitions for c in _merge([one for one in found if one.candidate.partition.name == part.name])
+    ]

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['LEVEL', 'VERDICTS', 'Judged', 'measure', 'weighted_holm', 'judge']
 
-# %% ../../nbs/subgroups/verdicts.ipynb #72ff1680
-from collections.abc import Sequence
+# %% ../../nbs/subgroups/verdicts.ipynb #369e277c
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from ..stats.covariation import covariation, normal_scores
 from ..stats.resampling import Bools, Floats, Seed
 from ..stats.separation import grain_of, separate
 from .candidates import Candidate
+from .neighbours import unit_rows
 
 LEVEL = 0.05
 VERDICTS = ("discrete", "gradient", "unsupported")
@@ -70,7 +71,7 @@ def measure(values: Floats, candidate: Candidate, *, min_size: int = 5, rng: See
         turned, score, offsets * factor, cut, part.samples & (score > cut), found.depth, found.p_value, evidence
     )
 
-# %% ../../nbs/subgroups/verdicts.ipynb #18de3f9e
+# %% ../../nbs/subgroups/verdicts.ipynb #a19cd1fc
 def weighted_holm(p_values: Floats, weights: Floats) -> Floats:
     """Holm's step-down adjustment, with each hypothesis's share of the error rate in proportion to its weight."""
     order = np.argsort(p_values / weights, kind="stable")
@@ -78,15 +79,57 @@ def weighted_holm(p_values: Floats, weights: Floats) -> Floats:
     adjusted[order] = np.maximum.accumulate((p_values / weights)[order] * weights[order][::-1].cumsum()[::-1])
     return np.minimum(adjusted, 1)
 
+# %% ../../nbs/subgroups/verdicts.ipynb #01a24d95
+def _is_local(one: Judged) -> bool:
+    return not one.candidate.partition.samples.all()
 
+
+def _following(values: Floats, one: Judged) -> Floats:
+    """|r| of each column of `values` with a candidate's score, in its partition."""
+    counted = one.candidate.partition.counted
+    block, score = values[counted] - values[counted].mean(axis=0), one.score[counted] - one.score[counted].mean()
+    return np.asarray(np.abs(score @ block) / (np.linalg.norm(block, axis=0) * np.linalg.norm(score) + 1e-300))
+
+
+def _leaders(
+    values: Floats, judged: Sequence[Judged], assess: Callable[[Candidate], Judged]
+) -> tuple[list[Judged], list[int]]:
+    """The candidates, with the leaves' leaders cut to their unclaimed genes, and the leaders in order."""
+    judged, leaders = list(judged), []
+    hopeful = [i for i, one in enumerate(judged) if one.covariation > -5]
+    used = np.unique([gene for i in hopeful for gene in judged[i].candidate.genes]).astype(int)
+    block, claimed = values[:, used], np.zeros(len(used))
+    for i in sorted(hopeful, key=lambda i: (_is_local(judged[i]), -judged[i].covariation)):
+        one, candidate = judged[i], judged[i].candidate
+        places = np.searchsorted(used, candidate.genes)
+        own = claimed[places] < 0.8 * _following(block[:, places], one)
+        if own.sum() < 3:
+            continue
+        rest = (
+            one if own.all() else assess(replace(candidate, genes=candidate.genes[own], weights=candidate.weights[own]))
+        )
+        if rest.covariation > -5:
+            leaders.append(i)
+            if _is_local(one):
+                judged[i] = rest
+            else:
+                claimed = np.maximum(claimed, _following(block, one))
+    return judged, leaders
+
+
+def _shares(leads: Bools, local: Bools) -> Floats:
+    groups = [group for group in (leads & local, leads & ~local) if group.any()]
+    shares = sum((0.9 / len(groups) * group / group.sum() for group in groups), np.zeros(len(leads)))
+    return np.where(leads, shares, min(0.1 / max((~leads).sum(), 1), shares[leads].min(initial=1)))
+
+# %% ../../nbs/subgroups/verdicts.ipynb #11683469
 def _likeness(judged: Sequence[Judged]) -> Floats:
     """|r| of each score (columns) with each candidate's own (rows), in its partition. Other leaves count as 0."""
     scores, likeness = np.array([one.score for one in judged]), np.zeros((len(judged), len(judged)))
     names = np.array([one.candidate.partition.name for one in judged])
     for name, part in {one.candidate.partition.name: one.candidate.partition for one in judged}.items():
-        centred = scores[:, part.counted] - scores[:, part.counted].mean(axis=1, keepdims=True)
-        centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-300
-        likeness[names == name] = np.abs(centred[names == name] @ centred.T) * np.isin(names, [name, "all"])
+        unit = unit_rows(scores[:, part.counted] - scores[:, part.counted].mean(axis=1, keepdims=True))
+        likeness[names == name] = np.abs(unit[names == name] @ unit.T) * np.isin(names, [name, "all"])
     return likeness
 
 
@@ -105,25 +148,21 @@ def _is_a_blend(one: Judged, others: Sequence[Judged]) -> bool:
         one.verdict == "discrete" and bool(purer) and np.isin(one.candidate.genes, np.concatenate(purer)).mean() > 0.5
     )
 
-
-def _is_local(one: Judged) -> bool:
-    return not one.candidate.partition.samples.all()
-
-# %% ../../nbs/subgroups/verdicts.ipynb #08278803
+# %% ../../nbs/subgroups/verdicts.ipynb #778a55e9
 def judge(values: Floats, candidates: Sequence[Candidate], *, min_size: int = 5, rng: Seed = None) -> list[Judged]:
     """Give every candidate its verdict. Returns the distinct ones, best first."""
     if not candidates:
         return []
     generator, searches = np.random.default_rng(rng), len({candidate.partition.name for candidate in candidates})
-    judged = [measure(values, candidate, min_size=min_size, rng=generator) for candidate in candidates]
-    judged = [replace(one, covariation=one.covariation - np.log(searches)) for one in judged]
-    likeness, local = _likeness(judged), np.array([_is_local(one) for one in judged])
 
-    supported = [i for i, one in enumerate(judged) if one.p_covariation <= LEVEL]
-    supported.sort(key=lambda i: (local[i], -judged[i].covariation))
-    leads = np.isin(np.arange(len(judged)), _first_of_their_kind(supported, likeness > 0.9))
-    weights = np.where(leads, 0.9 / max(leads.sum(), 1), 0.1 / max((~leads).sum(), 1))
-    adjusted = weighted_holm(np.array([one.p_gap for one in judged]), np.minimum(weights, 0.9 / max(leads.sum(), 1)))
+    def assess(candidate: Candidate) -> Judged:
+        one = measure(values, candidate, min_size=min_size, rng=generator)
+        return replace(one, covariation=one.covariation - np.log(searches))
+
+    judged, leaders = _leaders(values, [assess(candidate) for candidate in candidates], assess)
+    likeness, local = _likeness(judged), np.array([_is_local(one) for one in judged])
+    leads = np.isin(np.arange(len(judged)), _first_of_their_kind(leaders, likeness > 0.8))
+    adjusted = weighted_holm(np.array([one.p_gap for one in judged]), _shares(leads, local))
     judged = [replace(one, p_adjusted=float(p)) for one, p in zip(judged, adjusted, strict=True)]
 
     def rank(i: int) -> tuple[int, float]:
@@ -134,5 +173,7 @@ def judge(values: Floats, candidates: Sequence[Candidate], *, min_size: int = 5,
     members, repeats = np.array([one.members for one in judged]).T, likeness > np.where(local, 0.8, 0.9)[:, None]
     repeats |= (likeness > 0.5) & (adjusted_rand(members, members) > 0.8)
     order = sorted(range(len(judged)), key=lambda i: (rank(i)[0], local[i], rank(i)[1]))
+    faint = [one.verdict == "gradient" and one.covariation < len(values) for one in judged]
+    order = [i for i in order if i in leaders or not faint[i]]
     distinct = [judged[i] for i in sorted(_first_of_their_kind(order, repeats), key=rank)]
     return [one for one in distinct if not _is_a_blend(one, distinct)]
