@@ -1,5 +1,7 @@
 """False results when half of the genes are missing in the same samples, as after merging two array designs."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
@@ -10,7 +12,7 @@ from cancerhet.stats.resampling import resample
 from cancerhet.subgroups.candidates import find_candidates
 from cancerhet.subgroups.verdicts import judge
 
-RUNS = 10
+RUNS, MANY, LONG_CASE = 10, 200, (60, 0.45, False)
 
 
 def merged_designs(n, share, planted, generator):
@@ -39,16 +41,14 @@ def false_results(cohort, truth):
     return found
 
 
+def study(n, share, planted):
+    count = MANY if (n, share, planted) == LONG_CASE else RUNS
+    runs = pd.DataFrame(resample(lambda g: false_results(*merged_designs(n, share, planted, g)), count, rng=n))
+    kinds = ("gene set", "gradient", "discrete", "bump")
+    rates = {f"false {kind}": rate(runs[kind]) if kind in runs else "" for kind in kinds}
+    return {"planted": planted, "samples": n, "missing in": f"{share:.0%}"} | rates
+
+
 def run():
-    for planted in (False, True):
-        for n in (60, 300):
-            for share in (0.05, 0.2, 0.45):
-                case = (n, share, planted)
-                runs = pd.DataFrame(
-                    resample(lambda g, case=case: false_results(*merged_designs(*case, g)), RUNS, rng=n)
-                )
-                rates = {
-                    f"false {name}": rate(runs[name]) if name in runs else ""
-                    for name in ("gene set", "gradient", "discrete", "bump")
-                }
-                yield {"planted": planted, "samples": n, "missing in": f"{share:.0%}"} | rates
+    for planted, n, share in product((False, True), (60, 300), (0.05, 0.2, 0.45)):
+        yield study(n, share, planted)
