@@ -5,6 +5,9 @@ format:
   html:
     theme: cosmo
     toc: true
+    code-overflow: wrap
+    grid:
+      body-width: 1100px
     html-math-method: mathml
 
 website:
