@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['app', 'report', 'batch', 'notebooks', 'predict', 'check', 'main']
 
-# %% ../nbs/cli.ipynb #556fe4e5
+# %% ../nbs/cli.ipynb #7edbbe43
 import signal
 import sys
 from itertools import islice
 from pathlib import Path
 from shlex import quote
+from threading import current_thread, main_thread
 from typing import Annotated, Any
 
 import typer
@@ -208,10 +209,11 @@ def check(
 
     print(check_input(**{key: value for key, value in context.params.items() if value is not None}))
 
-# %% ../nbs/cli.ipynb #f50f9b1c
+# %% ../nbs/cli.ipynb #f0b20c0e
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line, on `arguments` or on those of the process. SIGTERM stops it as Ctrl-C does."""
-    earlier = {kind: signal.signal(kind, signal.default_int_handler) for kind in (signal.SIGINT, signal.SIGTERM)}
+    kinds = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()  # only it gets signals
+    earlier = {kind: signal.signal(kind, signal.default_int_handler) for kind in kinds}
     try:
         app(arguments, prog_name="cancerhet")
     except InputError as error:
