@@ -1,6 +1,11 @@
+import gzip
 import json
 import os
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import matplotlib
 import matplotlib.pyplot as plt
@@ -58,3 +63,30 @@ def holds_size():
         return binomtest(int(sum(rejections)), len(rejections), 0.05, alternative="greater").pvalue >= 0.01
 
     return holds
+
+
+@pytest.fixture
+def geo(tmp_path, monkeypatch):
+    """A loopback server that stands in for GEO. `put(path, content)` gives it a file."""
+    state = SimpleNamespace(requests=[], drop=False, cache=tmp_path / "cache")
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            state.requests.append(self.path)
+
+        def copyfile(self, source, target):
+            target.write(source.read()[: 20 if state.drop else None])
+
+    def put(path, content):
+        (file := tmp_path / "geo" / path).parent.mkdir(parents=True, exist_ok=True)
+        data = content.encode() if isinstance(content, str) else content
+        file.write_bytes(gzip.compress(data) if isinstance(content, str) and path.endswith(".gz") else data)
+
+    state.put = put
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("CANCERHET_GEO_URL", f"http://127.0.0.1:{server.server_port}/geo")
+        monkeypatch.setenv("CANCERHET_CACHE", str(state.cache))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield state
+        server.shutdown()

@@ -2,10 +2,6 @@
 
 import gzip
 import socket
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 import pytest
 
@@ -20,32 +16,6 @@ ANNOTATION = (
     '^Annotation\n!platform_table_begin\nID\tGene title\tGene symbol\n1_at\t"5 end\t{}\n2_at\n!platform_table_end\n'
 )
 MATRIX = "series/GSEnnn/GSE12/matrix/GSE12_series_matrix.txt.gz"
-
-
-@pytest.fixture
-def geo(tmp_path, monkeypatch):
-    state = SimpleNamespace(requests=[], drop=False, cache=tmp_path / "cache")
-
-    class Handler(SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            state.requests.append(self.path)
-
-        def copyfile(self, source, target):
-            target.write(source.read()[: 20 if state.drop else None])
-
-    def put(path, content):
-        (file := tmp_path / "geo" / path).parent.mkdir(parents=True, exist_ok=True)
-        data = content.encode() if isinstance(content, str) else content
-        file.write_bytes(gzip.compress(data) if isinstance(content, str) and path.endswith(".gz") else data)
-
-    state.put = put
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setenv("CANCERHET_GEO_URL", f"http://127.0.0.1:{server.server_port}/geo")
-        monkeypatch.setenv("CANCERHET_CACHE", str(state.cache))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield state
-        server.shutdown()
 
 
 def test_a_series_is_fetched_once_with_its_symbols(geo):
