@@ -193,8 +193,11 @@ def run_command(words):
         case ["papermill", *rest]:
             check_papermill(rest)
         case ["dask", "scheduler" | "worker" as role, *rest]:
-            parsed = import_module(f"distributed.cli.dask_{role}").main.make_context(role, rest)  # starts nothing
-            assert not parsed.params["preload_argv"]  # where Dask puts the options that it does not know
+            parsed = import_module(f"distributed.cli.dask_{role}").main.make_context(role, [*rest])  # starts nothing
+            known = {
+                option for parameter in parsed.command.params for option in parameter.opts + parameter.secondary_opts
+            }
+            assert {word for word in rest if word.startswith("--")} <= known  # Dask itself lets others pass
         case ["make", *rest]:
             check_make(rest)
         case ["pip", "install", *rest]:
