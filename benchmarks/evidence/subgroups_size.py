@@ -2,8 +2,6 @@
 
 import numpy as np
 from joblib import parallel_config
-from threadpoolctl import threadpool_limits
-
 import cancerhet as ch
 from benchmarks.studies import holds_size, rate, real_cohort, shared_folder
 from cancerhet.stats.resampling import resample
@@ -47,7 +45,7 @@ def scenarios():
 
 
 def run():
-    with parallel_config(backend="loky", n_jobs=-1), threadpool_limits(1):
+    with parallel_config(backend="loky", n_jobs=-1):
         for name, make, label, false in scenarios():
             found = resample(lambda g, make=make, label=label: verdicts(make(g), label, g), RUNS, rng=2027)
             wrong = np.array([bool({false, "discrete"} & seen) for seen in found])
