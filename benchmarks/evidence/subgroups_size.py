@@ -2,6 +2,7 @@
 
 import numpy as np
 from joblib import parallel_config
+
 import cancerhet as ch
 from benchmarks.studies import holds_size, rate, real_cohort, shared_folder
 from cancerhet.stats.resampling import resample
