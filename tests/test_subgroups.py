@@ -159,3 +159,17 @@ def test_known_classes_of_real_cohorts(real_cohort):
     assert (agreement(truth, ch.find_subgroups(nki, rng=0).members).max(axis=1) >= [0.8, 0.7]).all()
     classes = pd.get_dummies(aml.clinical["label"])
     assert agreement(classes, ch.find_subgroups(aml, rng=0).members).max(axis=1).mean() >= 0.8
+
+
+@pytest.mark.parametrize("shift", [2, 3])
+@pytest.mark.parametrize("nuisance", ["brightness", "three dense factors"])
+def test_a_subgroup_beneath_factors_on_every_gene(nuisance, shift):
+    generator, members = np.random.default_rng(5), np.arange(120) < 40
+    loadings = np.full((1, 1000), 0.8) if nuisance == "brightness" else generator.normal(0, 1.2, (3, 1000))
+    values = generator.normal(size=(120, 1000)) + generator.normal(size=(120, len(loadings))) @ loadings
+    values[members, :40] += shift
+    cohort = ch.Cohort(pd.DataFrame(values).add_prefix("G"), simulated=True)
+    result = ch.find_subgroups(cohort, max_subgroups=2, rng=0)
+    assert list(result.table["verdict"] == "discrete") == [True, False]
+    assert list(result.members["SG01"]) == list(result.rules.predict(cohort)["SG01"]) == list(members)
+    assert result.markers("SG01")["feature"].isin(cohort.expression.columns[:40]).mean() > 0.8

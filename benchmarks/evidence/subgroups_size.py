@@ -1,6 +1,7 @@
 """How often the main job calls a subgroup discrete, or genes a gradient, where there is none."""
 
 import numpy as np
+import pandas as pd
 from joblib import parallel_config
 
 import cancerhet as ch
@@ -35,9 +36,15 @@ def shuffled(cohort):
     return make
 
 
+def dense_factors(g):
+    loadings = np.vstack([np.full(800, 0.8), g.normal(0, 0.7, (3, 800))])
+    return ch.Cohort(pd.DataFrame(g.normal(size=(100, 800)) + g.exponential(size=(100, 4)) @ loadings), scale="log")
+
+
 def scenarios():
     for kind in ("normal", "skewed", "flat", "heavy-tailed", "rounded", "floored"):
         yield f"simulated, {kind}", simulated(kind), None, "discrete"
+    yield "simulated, skewed factors on every gene", dense_factors, None, "discrete"
     yield "simulated, staged", lambda g: ch.simulate.staged(shift=0, rng=g).cohort, "stage", "discrete"
     yield "simulated, independent genes", simulated("independent"), None, "gradient"
     if shared_folder():

@@ -106,7 +106,7 @@ def load(
     remark = _ON_THE_DEFAULT if expression is None else ""
     return Study(cohort, second, clusters, label, listed(covariate), listed(gene_sets), min_size, remark)
 
-# %% ../../nbs/reporting/subgroups.ipynb #c191af49
+# %% ../../nbs/reporting/subgroups.ipynb #7c510862
 def leading(found: Subgroups, pages: int = 6) -> list[str]:
     """The subgroups that get a page of their own."""
     verdicts = found.table["verdict"]
@@ -123,7 +123,7 @@ def show_subgroup(page: Page, found: Subgroups, cohort: Cohort, name: str, repli
     page.heading(f"{name}, {row['verdict']}: {row['genes']}")
     page.say(*description(found, name, replication))
     page.figure(plot_subgroup(found, cohort, name), f"subgroup_{found.table.index.get_loc(name) + 1:02d}")
-    genes = found.signatures[found.signatures["subgroup"] == name]
+    genes = found.markers(name)
     names = genes["symbol"].fillna(genes["feature"])
     sides = {"High": names[genes["weight"] > 0], "Low": names[genes["weight"] < 0]}
     page.note(*(f"{side} in {name}: {', '.join(part.unique())}." for side, part in sides.items() if len(part)))

@@ -107,7 +107,7 @@ def answer(found: Subgroups, power: pd.DataFrame | None, replication: pd.DataFra
         paragraphs.append(f"In the second cohort, {_some(parts)}.")
     return paragraphs
 
-# %% ../../nbs/reporting/subgroups_text.ipynb #0669ab0c
+# %% ../../nbs/reporting/subgroups_text.ipynb #9bb70cd9
 def _recurrence(row: pd.Series) -> str:
     claims = {"genes": row["genes_recur"], "gap": row["gap_recurs"], "survival": row["survival_recurs"]}
     tested = [f"{claim} {number(bool(held))}" for claim, held in claims.items() if pd.notna(held)]
@@ -147,6 +147,8 @@ def description(found: Subgroups, name: str, replication: pd.DataFrame | None) -
     firm = "firm" if row["stability"] >= 0.85 else "fair" if row["stability"] >= 0.6 else "shaky"
     first = f"{row['size']} samples, on a signature of {row['n_genes']} genes. {evidence}{where}"
     first += f" Its membership is {firm} under resampling (Jaccard index {row['stability']:.2f})."
+    if controls := len(conditions[0].weights) - row["n_genes"]:
+        first += f" Its score also uses {controls} control genes, to cancel factors that touch many genes at once."
     matched = found.matches[found.matches["subgroup"] == name]
     if len(matched):
         shares = [
@@ -173,14 +175,15 @@ def description(found: Subgroups, name: str, replication: pd.DataFrame | None) -
         )
     return paragraphs
 
-# %% ../../nbs/reporting/subgroups_text.ipynb #0923c5a8
+# %% ../../nbs/reporting/subgroups_text.ipynb #405f1cad
 def _search_method(found: Subgroups) -> str:
     if "rule_agreement" in found.table:
         return f"Each of {found.n_candidates} given clusters was scored on a contrast cross-fitted on two halves."
     leaves = f" and in the leaves of a tree predicting {found.rules.label}" if found.rules.label else ""
     return (
         "Candidate signatures came from sparse principal components, rank-based gene-set enumeration and gene "
-        f"neighbourhoods, in the whole cohort{leaves}. They were widened to at most {MOST_GENES} genes and merged, "
+        f"neighbourhoods, in the whole cohort{leaves}. They were widened to at most {MOST_GENES} genes, "
+        "offered also with control genes where leading principal components dominated them, and merged, "
         f"leaving {found.n_candidates}. Each score was cut at its density valley, or else at its best two-group split."
     )
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Candidate', 'find_candidates']
 
-# %% ../../nbs/subgroups/candidates.ipynb #194fb288
+# %% ../../nbs/subgroups/candidates.ipynb #438ec03d
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,18 +16,25 @@ from ..bumps.sparse_pca import SparsePCA
 from ..data.cohort import Cohort
 from ..genesets.families import find_cores
 from ..stats.resampling import Floats, Ints, map_seeded
+from .balancing import broad_components, controls_for
 from .neighbours import leading_components, neighbourhoods, unit_rows, without_components
 from .widening import GeneSpace, widen
 
-# %% ../../nbs/subgroups/candidates.ipynb #3daca0c2
+# %% ../../nbs/subgroups/candidates.ipynb #19c04a51
 @dataclass(frozen=True)
 class Candidate:
-    """A signature: the columns `genes` of the expression matrix, and their `weights`."""
+    """A signature: the columns `genes` of the expression matrix, and their `weights`, with any controls last."""
 
     genes: Ints
     weights: Floats
     source: str
     partition: Partition
+    n_controls: int = 0
+
+    @property
+    def markers(self) -> Ints:
+        """The genes that are not controls."""
+        return self.genes[: len(self.genes) - self.n_controls]
 
 # %% ../../nbs/subgroups/candidates.ipynb #c70bcfc3
 def _component_cores(space: GeneSpace) -> Floats:
@@ -45,7 +52,7 @@ def _gene_set_cores(space: GeneSpace, values: Floats) -> Floats:
         row[core] = 1
     return cores
 
-# %% ../../nbs/subgroups/candidates.ipynb #e6930cd6
+# %% ../../nbs/subgroups/candidates.ipynb #4abb39b4
 class _Found(NamedTuple):
     candidate: Candidate
     score: Floats  # in its partition, at unit length
@@ -62,25 +69,44 @@ def _behind(space: GeneSpace, whole: GeneSpace, leading: Floats) -> GeneSpace:
     return replace(space, z=z)
 
 
+def _cancelled(space: GeneSpace, broad: Floats) -> GeneSpace:
+    """`space` as it would be without the `broad` components, its spreads included."""
+    rest = without_components(space.z, broad)
+    return GeneSpace(space.columns, unit_rows(rest), space.spread * np.maximum(np.linalg.norm(rest, axis=1), 1e-3))
+
+# %% ../../nbs/subgroups/candidates.ipynb #5196f532
 def _search(
-    values: Floats, gene_codes: Ints, space: GeneSpace, searched: GeneSpace, partition: Partition, source: str
+    values: Floats,
+    gene_codes: Ints,
+    space: GeneSpace,
+    partition: Partition,
+    source: str,
+    searched: GeneSpace,
+    nuisance: Floats,
 ) -> list[_Found]:
     """The candidates that one source gives when it looks at `searched`, scored in the partition's own `space`."""
     if source.endswith("component"):
         cores = _component_cores(searched)
     else:
-        cores = _gene_set_cores(space, values) if source == "gene set" else neighbourhoods(searched.z)
-    signatures, found = widen(searched, cores), []
-    for weights, score in zip(signatures, unit_rows(signatures @ space.z), strict=True):
+        cores = (
+            _gene_set_cores(space, values)
+            if source == "gene set"
+            else neighbourhoods(searched.z, 30 if source.startswith("balanced") else 150)
+        )
+    found = []
+    for weights in widen(searched, cores) * (space.spread / searched.spread):
         used = np.flatnonzero(weights)
-        if len(np.unique(gene_codes[space.columns[used]])) > 1:
-            raw = (weights[used] / space.spread[used]).astype(float)
+        if len(np.unique(gene_codes[space.columns[used]])) < 2:
+            continue
+        versions = [(used, weights[used])]
+        if len(nuisance) and (controls := controls_for(weights, space.z, nuisance)):
+            versions.append((np.append(used, controls[0]), np.append(weights[used], controls[1])))
+        for rows, standard in versions[-1:] if source.startswith("balanced") else versions:
+            score = unit_rows(standard[None] @ space.z[rows])[0]
             shared = np.minimum((space.z[used] @ score) ** 2, 0.95)
-            found.append(
-                _Found(
-                    Candidate(space.columns[used], raw, source, partition), score, float((shared / (1 - shared)).sum())
-                )
-            )
+            raw = (standard / space.spread[rows]).astype(float)
+            candidate = Candidate(space.columns[rows], raw, source, partition, len(rows) - len(used))
+            found.append(_Found(candidate, score, float((shared / (1 - shared)).sum())))
     return found
 
 
@@ -92,7 +118,7 @@ def _merge(found: list[_Found]) -> list[Candidate]:
             kept.append(i)
     return [found[i].candidate for i in sorted(kept)]
 
-# %% ../../nbs/subgroups/candidates.ipynb #8584012c
+# %% ../../nbs/subgroups/candidates.ipynb #0c23dfa5
 def find_candidates(cohort: Cohort, *, label: str | None = None) -> list[Candidate]:
     """The candidate signatures of a cohort, those of the whole cohort first. The search has no random step."""
     whole = whole_cohort(cohort, label)
@@ -102,15 +128,19 @@ def find_candidates(cohort: Cohort, *, label: str | None = None) -> list[Candida
     values, gene_codes = cohort.expression.to_numpy(), symbols.factorize()[0]
     spaces = [GeneSpace.of(values[part.samples], part.classes[part.samples]) for part in partitions]
     leading = leading_components(spaces[0].z) if len(spaces[0].z) >= 3 else np.zeros((0, 0))
-    searches = []
+    none, broad, searches = leading[:0], broad_components(leading), []
     for part, space in zip(partitions, spaces, strict=True):
-        if len(space.z) >= 3:
-            plain = ["sparse component", "neighbourhood", *["gene set"] * (part is whole)]
-            searches += [(space, space, part, source) for source in plain]
-            if len(leading):
-                behind = _behind(space, spaces[0], leading)
-                residual = ["residual neighbourhood", *["residual component"] * (part is not whole)]
-                searches += [(space, behind, part, source) for source in residual]
+        if len(space.z) < 3:
+            continue
+        views = dict.fromkeys(["sparse component", "neighbourhood", *["gene set"] * (part is whole)], (space, none))
+        if len(leading):
+            behind = _behind(space, spaces[0], leading)
+            views["residual neighbourhood"] = behind, leading if part is whole else none
+            if part is not whole:
+                views["residual component"] = behind, none
+        if part is whole and len(broad):
+            views |= dict.fromkeys(["balanced component", "balanced neighbourhood"], (_cancelled(space, broad), broad))
+        searches += [(space, part, source, *view) for source, view in views.items()]
     results = map_seeded(lambda search, _: _search(values, gene_codes, *search), searches, description="Candidates")
     found = [one for result in results for one in result]
     return [

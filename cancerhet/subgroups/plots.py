@@ -20,7 +20,7 @@ from ..figures.theme import INSIDE, OUTSIDE, axes, plain
 from .prognosis import followed
 from .result import Subgroups
 
-# %% ../../nbs/subgroups/plots.ipynb #80b182df
+# %% ../../nbs/subgroups/plots.ipynb #28a4c6fd
 def _scores(found: Subgroups, name: str) -> pd.Series:
     return found.scores.loc[found.in_partition[name], name]
 
@@ -33,7 +33,7 @@ def plot_score(found: Subgroups, name: str, *, ax: Axes | None = None) -> Axes:
 
 def plot_signature(found: Subgroups, cohort: Cohort, name: str, *, most: int = 24, ax: Axes | None = None) -> Axes:
     """A heatmap of a subgroup's heaviest genes, with the samples in order of score."""
-    genes = found.signatures[found.signatures["subgroup"] == name].head(most).sort_values("weight", ascending=False)
+    genes = found.markers(name).head(most).sort_values("weight", ascending=False)
     values = cohort.expression.loc[_scores(found, name).sort_values().index, genes["feature"]]
     values.columns = genes["symbol"].fillna(genes["feature"]).str.slice(0, 20)
     marks = found.members[[name]].set_axis(["subgroup"], axis=1)

@@ -24,7 +24,7 @@ from .matches import match_clinical
 from .stability import stability
 from .verdicts import Judged
 
-# %% ../../nbs/subgroups/result.ipynb #a36ff0c2
+# %% ../../nbs/subgroups/result.ipynb #0853e436
 @dataclass(frozen=True)
 class Subgroups:
     """Subgroups, best first. `members`, `scores` and `in_partition` are samples x subgroups.
@@ -44,6 +44,10 @@ class Subgroups:
     survival: pd.DataFrame | None
     n_candidates: int
 
+    def markers(self, name: str) -> pd.DataFrame:
+        """The rows of `signatures` that mark one subgroup, heaviest first, without its controls."""
+        return self.signatures[(self.signatures["subgroup"] == name) & (self.signatures["role"] == "marker")]
+
     def __repr__(self) -> str:
         return f"{self._headline()}\n{self._brief().to_string(float_format='{:.2g}'.format)}"
 
@@ -57,7 +61,7 @@ class Subgroups:
     def _brief(self) -> pd.DataFrame:
         return self.table[["size", "verdict", "p_adjusted", "matches", "stability", "genes"]].head(8)
 
-# %% ../../nbs/subgroups/result.ipynb #6ffa333c
+# %% ../../nbs/subgroups/result.ipynb #18f1a87c
 def _rule(cohort: Cohort, name: str, row: Judged, label: str | None) -> Rule:
     genes, weights = row.candidate.genes, row.candidate.weights
     classes = [] if label is None or not row.offsets.any() else [*map(str, cohort.labels(label).cat.categories), ""]
@@ -73,13 +77,16 @@ def _rule(cohort: Cohort, name: str, row: Judged, label: str | None) -> Rule:
     return Rule(name, row.verdict, [signature, *row.candidate.partition.conditions])
 
 
-def _signatures(rules: Sequence[Rule]) -> pd.DataFrame:
+def _signatures(rules: Sequence[Rule], rows: Sequence[Judged]) -> pd.DataFrame:
     genes = []
-    for rule in rules:
+    for rule, row in zip(rules, rows, strict=True):
         signature = rule.conditions[0]
-        entries = zip(signature.panel.features, signature.panel.symbols, signature.weights, strict=True)
-        genes += [(rule.name, *entry) for entry in sorted(entries, key=lambda entry: -abs(entry[2]))]
-    return pd.DataFrame(genes, columns=["subgroup", "feature", "symbol", "weight"])
+        roles = ["marker"] * len(row.candidate.markers) + ["control"] * row.candidate.n_controls
+        entries = zip(signature.panel.features, signature.panel.symbols, signature.weights, roles, strict=True)
+        genes += [
+            (rule.name, *entry) for entry in sorted(entries, key=lambda entry: (entry[3] == "control", -abs(entry[2])))
+        ]
+    return pd.DataFrame(genes, columns=["subgroup", "feature", "symbol", "weight", "role"])
 
 
 def _heaviest(signature: pd.DataFrame) -> str:
@@ -103,7 +110,7 @@ def _enrichment(cohort: Cohort, signatures: pd.DataFrame, gene_sets: Any) -> pd.
 
 _TERM_COLUMNS = ["term", "p_value", "p_adjusted", "overlap", "set_size", "ratio", "genes"]
 
-# %% ../../nbs/subgroups/result.ipynb #fecbf8af
+# %% ../../nbs/subgroups/result.ipynb #0b99a61f
 def describe(
     cohort: Cohort,
     rows: Sequence[Judged],
@@ -125,15 +132,16 @@ def describe(
     members, scores = by_sample([row.members for row in rows], bool), by_sample([row.score for row in rows], float)
     in_partition = by_sample([row.candidate.partition.samples for row in rows], bool)
     rules = [_rule(cohort, name, row, label) for name, row in zip(names, rows, strict=True)]
-    signatures = _signatures(rules)
+    signatures = _signatures(rules, rows)
+    markers = signatures[signatures["role"] == "marker"]
     matches = match_clinical(cohort, members.astype("boolean").where(in_partition), rng=generator)
-    enrichment = _enrichment(cohort, signatures, gene_sets)
+    enrichment = _enrichment(cohort, markers, gene_sets)
 
     table = pd.DataFrame({"size": members.sum()}, index)
     table["verdict"], table["p_adjusted"] = [row.verdict for row in rows], [row.p_adjusted for row in rows]
     table["matches"] = [", ".join(map(str, matches.loc[matches["subgroup"] == name, "column"])) for name in names]
-    table["genes"] = [_heaviest(signatures[signatures["subgroup"] == name]) for name in names]
-    table["n_genes"] = [len(row.candidate.genes) for row in rows]
+    table["genes"] = [_heaviest(markers[markers["subgroup"] == name]) for name in names]
+    table["n_genes"] = [len(row.candidate.markers) for row in rows]
     best = enrichment[enrichment["p_adjusted"] * len(rows) <= 0.05].groupby("subgroup")["term"].first()
     table["term"] = best.reindex(index, fill_value="")
     table["stability"] = stability(cohort.expression.to_numpy(), rows, min_size=min_size, rng=generator)

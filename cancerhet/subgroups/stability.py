@@ -16,7 +16,7 @@ from ..stats.resampling import Floats, Seed, resample
 from .verdicts import Judged
 from .widening import GeneSpace, widen
 
-# %% ../../nbs/subgroups/stability.ipynb #f771491b
+# %% ../../nbs/subgroups/stability.ipynb #5729f495
 def _replicate(values: Floats, rows: Sequence[Judged], min_size: int, generator: np.random.Generator) -> list[float]:
     """The Jaccard index of each of `rows`, which share a partition, after refitting on two thirds of its patients."""
     part = rows[0].candidate.partition
@@ -30,6 +30,7 @@ def _replicate(values: Floats, rows: Sequence[Judged], min_size: int, generator:
     for weights, row in zip(widen(space, cores[:, space.columns] * space.spread), rows, strict=True):
         used, offset = np.flatnonzero(weights), row.offsets[part.classes]
         score = values[:, space.columns[used]] @ (weights[used] / space.spread[used])
+        score = row.score + offset if row.candidate.n_controls else score
         score = score * (row.score + offset)[drawn].std() / (score[drawn].std() or 1) - offset
         again = part.samples & (score > find_cut(score[drawn], min_size=max(2, round(min_size * 2 / 3))).value)
         indices.append((again & row.members).sum() / max((again | row.members).sum(), 1))

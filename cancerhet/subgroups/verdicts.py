@@ -79,7 +79,7 @@ def weighted_holm(p_values: Floats, weights: Floats) -> Floats:
     adjusted[order] = np.maximum.accumulate((p_values / weights)[order] * weights[order][::-1].cumsum()[::-1])
     return np.minimum(adjusted, 1)
 
-# %% ../../nbs/subgroups/verdicts.ipynb #01a24d95
+# %% ../../nbs/subgroups/verdicts.ipynb #337bfbba
 def _is_local(one: Judged) -> bool:
     return not one.candidate.partition.samples.all()
 
@@ -96,7 +96,7 @@ def _leaders(
 ) -> tuple[list[Judged], list[int]]:
     """The candidates, with the leaves' leaders cut to their unclaimed genes, and the leaders in order."""
     judged, leaders = list(judged), []
-    hopeful = [i for i, one in enumerate(judged) if one.covariation > -5]
+    hopeful = [i for i, one in enumerate(judged) if one.covariation > -5 and not one.candidate.n_controls]
     used = np.unique([gene for i in hopeful for gene in judged[i].candidate.genes]).astype(int)
     block, claimed = values[:, used], np.zeros(len(used))
     for i in sorted(hopeful, key=lambda i: (_is_local(judged[i]), -judged[i].covariation)):
@@ -122,7 +122,7 @@ def _shares(leads: Bools, local: Bools) -> Floats:
     shares = sum((0.9 / len(groups) * group / group.sum() for group in groups), np.zeros(len(leads)))
     return np.where(leads, shares, min(0.1 / max((~leads).sum(), 1), shares[leads].min(initial=1)))
 
-# %% ../../nbs/subgroups/verdicts.ipynb #11683469
+# %% ../../nbs/subgroups/verdicts.ipynb #ec45776a
 def _likeness(judged: Sequence[Judged]) -> Floats:
     """|r| of each score (columns) with each candidate's own (rows), in its partition. Other leaves count as 0."""
     scores, likeness = np.array([one.score for one in judged]), np.zeros((len(judged), len(judged)))
@@ -143,12 +143,12 @@ def _first_of_their_kind(order: Sequence[int], repeats: Bools) -> list[int]:
 
 def _is_a_blend(one: Judged, others: Sequence[Judged]) -> bool:
     """Whether most genes of a discrete row belong to discrete rows whose genes co-vary more."""
-    purer = [row.candidate.genes for row in others if row.verdict == "discrete" and row.covariation > one.covariation]
+    purer = [row.candidate.markers for row in others if row.verdict == "discrete" and row.covariation > one.covariation]
     return (
-        one.verdict == "discrete" and bool(purer) and np.isin(one.candidate.genes, np.concatenate(purer)).mean() > 0.5
+        one.verdict == "discrete" and bool(purer) and np.isin(one.candidate.markers, np.concatenate(purer)).mean() > 0.5
     )
 
-# %% ../../nbs/subgroups/verdicts.ipynb #778a55e9
+# %% ../../nbs/subgroups/verdicts.ipynb #5334c5a7
 def judge(values: Floats, candidates: Sequence[Candidate], *, min_size: int = 5, rng: Seed = None) -> list[Judged]:
     """Give every candidate its verdict. Returns the distinct ones, best first."""
     if not candidates:
@@ -173,7 +173,8 @@ def judge(values: Floats, candidates: Sequence[Candidate], *, min_size: int = 5,
     members, repeats = np.array([one.members for one in judged]).T, likeness > np.where(local, 0.8, 0.9)[:, None]
     repeats |= (likeness > 0.5) & (adjusted_rand(members, members) > 0.8)
     order = sorted(range(len(judged)), key=lambda i: (rank(i)[0], local[i], rank(i)[1]))
-    faint = [one.verdict == "gradient" and one.covariation < len(values) for one in judged]
-    order = [i for i in order if i in leaders or not faint[i]]
+    faint = [one.verdict == "gradient" and one.covariation < len(values) and one.depth < 3 for one in judged]
+    needless = [one.candidate.n_controls and one.verdict != "discrete" and one.depth < 3 for one in judged]
+    order = [i for i in order if (i in leaders or not faint[i]) and not needless[i]]
     distinct = [judged[i] for i in sorted(_first_of_their_kind(order, repeats), key=rank)]
     return [one for one in distinct if not _is_a_blend(one, distinct)]
