@@ -214,3 +214,9 @@ def test_a_study_is_current_until_something_changes(tmp_path, monkeypatch, chang
     if change == "version":
         monkeypatch.setattr("cancerhet.__version__", "99")
     assert study.is_current(tmp_path) == (change == "nothing")
+
+
+def test_a_folder_of_per_sample_files_is_checksummed(tmp_path):
+    (tmp_path / "counts" / "a").mkdir(parents=True)
+    (tmp_path / "counts" / "a" / "star.tsv").write_text("gene\tcount\n")
+    assert [Path(name).name for name in input_checksums({"expression": "counts"}, tmp_path)] == ["star.tsv"]

@@ -20,7 +20,7 @@ from .representation import DissimilarityRepresentation
 from ..data.genome import AUTOSOMES
 from ..figures.theme import INSIDE, OUTSIDE, PALETTE, SEQUENTIAL, axes, colours, plain
 
-# %% ../../nbs/copynumber/plots.ipynb #92be16d0
+# %% ../../nbs/copynumber/plots.ipynb #f01ce78e
 def plot_gains_and_losses(shares: pd.DataFrame, *, title: str = "") -> Figure:
     """A panel for each group of a `gains_and_losses` table."""
     groups = shares.groupby("group", sort=False)
@@ -43,7 +43,9 @@ def plot_gains_and_losses(shares: pd.DataFrame, *, title: str = "") -> Figure:
             ax.axvspan(start, end, color="0.94", zorder=0, linewidth=0)
         ax.set_title(f"{plain(group)} (n = {table['samples'].max()})")
         ax.yaxis.set_major_formatter(lambda share, _: f"{abs(share):.0%}")
-    ax.set_xticks((starts + ends) / 2, AUTOSOMES.index, fontsize=7)
+    ax.set_xticks(
+        (starts + ends) / 2, ["" if str(name) in ("19", "21") else name for name in AUTOSOMES.index], fontsize=7
+    )
     ax.set(xlim=(0, ends.iloc[-1]), xlabel="chromosome")
     figure.supylabel("share of samples", fontsize="medium")
     figure.legend(*ax.get_legend_handles_labels(), loc="outside right center")

@@ -24,7 +24,7 @@ from .page import Page
 from ..stats.enrichment import enrich
 from ..stats.networks import coexpression_networks, find_networks
 
-# %% ../../nbs/reporting/bump_hunting_pages.ipynb #9ea41b35
+# %% ../../nbs/reporting/bump_hunting_pages.ipynb #a7d387eb
 def _each(page: Page, analysis: Analysis) -> Iterator[tuple[str, FollowUp]]:
     for name in ("published", "calibrated"):
         page.heading(f"{name.capitalize()} procedure")
@@ -37,7 +37,9 @@ def _each(page: Page, analysis: Analysis) -> Iterator[tuple[str, FollowUp]]:
 def show_partition(page: Page, analysis: Analysis) -> None:
     """Figure 1, and the leaves with their eligibility."""
     features, kept = analysis.selected.features, analysis.selected.expression.shape[1]
-    page.say(f"Bayesian ANOVA on the stages kept {kept:,} of {analysis.study.cohort.expression.shape[1]:,} features.")
+    total = analysis.study.cohort.expression.shape[1]
+    selected = f"Bayesian ANOVA on the stages kept {kept:,} of {total:,} features."
+    page.say(selected if kept < total else f"The cohort has only {total:,} features, so gene selection kept them all.")
     page.table(analysis.selection, "gene_selection", rows=0)
     figure = plot_partition(analysis.published.tree, list(features["symbol"].fillna(features.index.to_series())))
     page.figure(figure, "figure_1", "Figure 1. Samples that meet a condition go left. Leaves show their majority.")

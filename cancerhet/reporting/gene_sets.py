@@ -155,7 +155,7 @@ def example(found: dict[str, Enumeration], *wanted: str) -> tuple[str, str] | No
     pairs = [(cohort, name) for cohort, sets in found.items() for name in sets.cores]
     return next((pair for name in wanted for pair in pairs if pair[1] == name), next(iter(pairs), None))
 
-# %% ../../nbs/reporting/gene_sets.ipynb #1adfa055
+# %% ../../nbs/reporting/gene_sets.ipynb #0ed786cf
 def _file(study: Study, cohort: str, topic: str) -> str:
     return f"{topic}_{list(study.cohorts).index(cohort) + 1}_{cohort}"
 
@@ -197,7 +197,7 @@ def show_cohort(page: Page, study: Study, name: str, sets: Enumeration, tested: 
     cut = [sets.genes(key) or core for key, core in sets.cores.items()]
     genes = [", ".join(map(str, core[:9])) + (", …" if core[9:] else "") for core in cut]
     shown = sets.table[["features", "samples"]].assign(genes=genes).rename(columns={"samples": "high in"})
-    page.table(shown, caption="The cores, starting with the set that has most instances.", rows=100)
+    page.table(shown, caption="The cores, starting with the set that has most instances.", rows=12)
     if sets.table["artefact"].any():
         page.note('A set named "probes" holds several probes of one gene and nothing else: an artefact of the chip.')
 

@@ -24,7 +24,7 @@ _IN_A_COHORT = ("expression.", "clinical.", "platform.")
 _FIELDS = {"report": str, "parameters": dict, "inputs": dict, "versions": dict, "outputs": list}
 _PACKAGES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "lifelines", "matplotlib", "joblib", "papermill")
 
-# %% ../../nbs/reporting/record.ipynb #0dae6631
+# %% ../../nbs/reporting/record.ipynb #8bd78034
 def _checksum(path: Path) -> str:
     with reading(path) as found, found.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -39,6 +39,8 @@ def input_checksums(parameters: Mapping[str, Any], folder: str | Path = ".") -> 
                 path = Path(os.path.expanduser(text))
                 inside = os.listdir(folder / path) if os.path.isdir(folder / path) else []
                 paths += [path, *(path / name for name in inside if name.lower().startswith(_IN_A_COHORT))]
+                if key in ("expression", "segments", "new_segments"):  # a folder with a file for each sample
+                    paths += [path / file.relative_to(folder / path) for file in (folder / path).rglob("*")]
     return {str(path): {"sha256": _checksum(folder / path)} for path in sorted(paths) if os.path.isfile(folder / path)}
 
 
