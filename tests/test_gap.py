@@ -91,3 +91,11 @@ def test_covariation_of_fixed_floored_genes_holds_its_level(holds_size):
         return covariation(scores, np.ones(6), searched=None) >= -np.log(0.05)
 
     assert holds_size(resample(rejects, 400, rng=0))
+
+
+def test_copies_of_a_gene_that_was_rounded_before_the_logarithm(holds_size):
+    def rejects(generator):
+        values = np.tile(np.log2(generator.gamma(5, 4, 300).round() + 1), (4, 1)).T
+        return separate(values.sum(axis=1), grain_of(values, np.ones(4))).p_value <= 0.05
+
+    assert holds_size(resample(rejects, 100, rng=0))

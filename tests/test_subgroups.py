@@ -173,3 +173,8 @@ def test_a_subgroup_beneath_factors_on_every_gene(nuisance, shift):
     assert list(result.table["verdict"] == "discrete") == [True, False]
     assert list(result.members["SG01"]) == list(result.rules.predict(cohort)["SG01"]) == list(members)
     assert result.markers("SG01")["feature"].isin(cohort.expression.columns[:40]).mean() > 0.8
+
+
+def test_copies_of_one_probe_are_not_a_signature():
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 200))).add_prefix("g")
+    assert verdicts(ch.Cohort(values.assign(a=values["g0"], b=values["g0"], c=values["g0"]))) == {"unsupported"}

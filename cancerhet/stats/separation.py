@@ -15,7 +15,7 @@ from .cut import find_cut
 from .gap import Gap, gap_test
 from .resampling import Bools, Floats, Ints
 
-# %% ../../nbs/stats/separation.ipynb #937e6ef1
+# %% ../../nbs/stats/separation.ipynb #37cf01c6
 @dataclass(frozen=True)
 class Grain:
     """A score's `resolution`, and the share of each sample's score that is `censored` by floors and ceilings."""
@@ -26,17 +26,20 @@ class Grain:
 
 def grain_of(values: Floats, weights: Floats) -> Grain:
     """The grain of the score `values @ weights`, where `values` is samples x genes."""
-    piled, steps = np.zeros(values.shape), np.zeros(len(weights))
+    piled = np.zeros(values.shape)
     tied = (np.diff(np.sort(values, axis=0), axis=0) == 0).sum(axis=0) >= 2
+    copies: dict[bytes, float] = {}
     for j in np.flatnonzero(tied):
         levels, which, counts = np.unique(values[:, j], return_inverse=True, return_counts=True)
         if len(levels) > 1:
             pile = counts >= 3 * np.partition(counts, -2)[-2]
             pile[[0, -1]] = counts[[0, -1]] >= 3
             jumps = np.diff(levels)
-            piled[:, j], steps[j] = pile[which], max(jumps.min(), jumps[0] * pile[0], jumps[-1] * pile[-1])
+            rounding = jumps[(counts[:-1] > 1) & (counts[1:] > 1)].max(initial=jumps.min())
+            piled[:, j], step = pile[which], max(rounding, jumps[0] * pile[0], jumps[-1] * pile[-1])
+            copies[which.tobytes()] = copies.get(which.tobytes(), 0) + step * abs(weights[j])
     size = np.abs(weights) * (values.std(axis=0) + 1e-12)
-    return Grain(float(np.max(steps * np.abs(weights))), piled @ size / size.sum())
+    return Grain(float(max(copies.values(), default=0)), piled @ size / size.sum())
 
 # %% ../../nbs/stats/separation.ipynb #62eade4a
 def _class_means(x: Floats, classes: Ints) -> Floats:

@@ -74,7 +74,7 @@ def _cancelled(space: GeneSpace, broad: Floats) -> GeneSpace:
     rest = without_components(space.z, broad)
     return GeneSpace(space.columns, unit_rows(rest), space.spread * np.maximum(np.linalg.norm(rest, axis=1), 1e-3))
 
-# %% ../../nbs/subgroups/candidates.ipynb #5196f532
+# %% ../../nbs/subgroups/candidates.ipynb #a5328158
 def _search(
     values: Floats,
     gene_codes: Ints,
@@ -96,7 +96,10 @@ def _search(
     found = []
     for weights in widen(searched, cores) * (space.spread / searched.spread):
         used = np.flatnonzero(weights)
-        if len(np.unique(gene_codes[space.columns[used]])) < 2:
+        if (
+            len(np.unique(gene_codes[space.columns[used]])) < 2
+            or (np.abs(space.z[used] @ space.z[used[0]]) > 0.9999).all()
+        ):
             continue
         versions = [(used, weights[used])]
         if len(nuisance) and (controls := controls_for(weights, space.z, nuisance)):
