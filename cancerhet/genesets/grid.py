@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stop', 'chance_distance', 'tolerance_bound', 'Grid', 'grid_sizes', 'enumerate_instances']
 
-# %% ../../nbs/genesets/grid.ipynb #8a7eb5ec
+# %% ../../nbs/genesets/grid.ipynb #2eda5460
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb, log
@@ -15,11 +15,10 @@ import numpy as np
 import pandas as pd
 from numba import njit
 from scipy.special import gammaln
-from tqdm import tqdm
 
 from ..data.errors import InputError
 from .partitions import Ranks, find_root, spanning_forests
-from ..stats.resampling import Floats, Ints
+from ..stats.resampling import Floats, Ints, progress_bar
 
 Stop = Literal["collapse", "bound", "sentinel"]
 
@@ -149,14 +148,14 @@ def grid_sizes(n_samples: int, *, min_size: int = 6, max_sizes: int | None = Non
     spread = np.sin(np.pi / 2 * (np.arange(max_sizes) + 0.5) / max_sizes) ** 2
     return np.unique(every[(spread * len(every)).astype(int)])
 
-# %% ../../nbs/genesets/grid.ipynb #82e72f93
+# %% ../../nbs/genesets/grid.ipynb #fcd10cc9
 def _search(
     ranks: Ranks, sizes: Ints, bounds: Ints, least: int, stop: Stop, sentinels: Ints
 ) -> dict[int, tuple[Ints, Ints, int]]:
     n, found = ranks.n_samples, {}
     chance, waiting = chance_distance(sizes, n), np.flatnonzero(bounds >= 0)
     failed, looseness = np.full(len(sizes), -1), 1.0 if stop == "bound" else 0.4
-    with tqdm(total=len(waiting), desc="Partition sizes", delay=1, leave=False) as progress:
+    with progress_bar(len(waiting), "Partition sizes") as progress:
         while len(waiting):
             guess = np.maximum(looseness * chance + 2, failed + np.maximum(2, 0.08 * chance))
             caps = np.minimum(bounds, guess.astype(int))
