@@ -8,7 +8,7 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 # The checks run one process per core, so each process keeps to one thread.
 SERIAL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: report lab docs test export lint exported lessons unit browser bench evidence
+.PHONY: report lab docs test export lint exported lessons unit browser installs bench evidence
 
 report: $(VENV)/.installed
 	$(BIN)/cancerhet report --out $(OUT)
@@ -53,6 +53,10 @@ unit: $(VENV)/.installed
 # Needs Chromium on PATH. Screenshots go to results/browser/.
 browser: $(VENV)/.installed
 	$(BIN)/pytest -q tests/browser
+
+# Builds the wheel, installs it and a git URL outside the checkout, and runs every report from both.
+installs: $(VENV)/.installed
+	$(BIN)/python scripts/check_install.py
 
 # ONLY="tree prim" limits either study to the named files in benchmarks/.
 bench: $(VENV)/.installed

@@ -15,7 +15,7 @@ from cancerhet.reporting.record import describe_run, input_checksums, read_run
 from cancerhet.reporting.studies import read_studies
 from cancerhet.reporting.tables import write_table
 
-VERSION_1 = Path(__file__).parent / "reference" / "run_version_1.json"
+VERSION_1 = Path(__file__).parent / "stored" / "run_v1.json"
 
 
 def write(path, text):
