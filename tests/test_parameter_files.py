@@ -12,5 +12,5 @@ from cancerhet.reporting.catalogue import notebook_folder, read_parameters, reso
 )
 def test_a_parameter_file_fits_the_report_that_it_names(file):
     report = re.search(rf"cancerhet report (\S+) --parameters \S+/{file.name}", file.read_text())[1]
-    given = read_parameters(file)
+    given, _ = read_parameters(file)
     assert given and given.items() <= resolve_parameters(report, given).items()

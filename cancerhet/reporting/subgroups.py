@@ -106,7 +106,7 @@ def load(
     remark = _ON_THE_DEFAULT if expression is None else ""
     return Study(cohort, second, clusters, label, listed(covariate), listed(gene_sets), min_size, remark)
 
-# %% ../../nbs/reporting/subgroups.ipynb #7c510862
+# %% ../../nbs/reporting/subgroups.ipynb #c5e90f26
 def leading(found: Subgroups, pages: int = 6) -> list[str]:
     """The subgroups that get a page of their own."""
     verdicts = found.table["verdict"]
@@ -131,6 +131,8 @@ def show_subgroup(page: Page, found: Subgroups, cohort: Cohort, name: str, repli
     if len(terms):
         headings = {"term": "Enriched term", "overlap": "Genes", "set_size": "Of measured", "p_adjusted": "Adjusted p"}
         page.table(terms[list(headings)].rename(columns=headings))
+    elif found.enrichment.empty:
+        page.note("No gene set shares genes with any signature. If the features are probes, name them with --platform.")
     else:
         page.note("No gene set is enriched at a false discovery rate of 5%.")
 
