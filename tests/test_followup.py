@@ -14,7 +14,8 @@ from cancerhet.bumps.selection import select_genes
 from cancerhet.figures.enrichment import plot_enrichment, plot_network
 from cancerhet.stats.networks import coexpression_networks, find_networks
 
-pytestmark = pytest.mark.filterwarnings("error")
+# An event loop left by a report or cluster test may be collected while these run.
+pytestmark = pytest.mark.filterwarnings("error", "default::ResourceWarning")
 
 
 @pytest.fixture

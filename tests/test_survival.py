@@ -8,7 +8,8 @@ from cancerhet.figures.survival import kaplan_meier, plot_survival
 from cancerhet.stats.cox import cox
 from cancerhet.stats.logrank import logrank, logrank_z, score_z
 
-pytestmark = pytest.mark.filterwarnings("error")
+# An event loop left by a report or cluster test may be collected while these run.
+pytestmark = pytest.mark.filterwarnings("error", "default::ResourceWarning")
 
 
 @pytest.fixture
