@@ -5,10 +5,13 @@
 # %% auto #0
 __all__ = ['Page']
 
-# %% ../../nbs/reporting/page.ipynb #d51ae238
+# %% ../../nbs/reporting/page.ipynb #def9b7ce
 import io
 import os
 import re
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 
@@ -21,20 +24,18 @@ from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
 from ..figures.theme import use_theme
+from .html import image_tag
 from .tables import number, only_counts_rows, write_table
 from ..stats.cluster import DaskBackend
 
-# %% ../../nbs/reporting/page.ipynb #5f4c4f7e
-class Page:
-    """Shows a report's text, tables and figures, and saves the last two under `out`."""
+# %% ../../nbs/reporting/page.ipynb #a76ae279
+class _Outlet:
+    """Where a report's output goes: to the screen or into a fold, and to files."""
 
-    def __init__(self, out: str | Path | None = None, *, jobs: int = -1, simulated: bool = False) -> None:
+    def __init__(self, out: str | Path | None) -> None:
         folder = os.environ.get("CANCERHET_STAGING", out)
-        self.folder, self.simulated = None if folder is None else Path(folder), simulated
-        use_theme()
-        scheduler = os.environ.get("CANCERHET_SCHEDULER")
-        parallel_config(DaskBackend(scheduler) if scheduler else "threading", n_jobs=jobs)
-        threadpool_limits(1)
+        self.folder = None if folder is None else Path(folder)
+        self._folds: list[list[str]] = []
 
     def path(self, name: str, suffix: str, subfolder: str = "") -> Path | None:
         """Where to save a file, or None if this run saves nothing."""
@@ -43,19 +44,53 @@ class Page:
         (self.folder / subfolder).mkdir(parents=True, exist_ok=True)
         return self.folder / subfolder / (re.sub(r"[^\w-]+", "_", name, flags=re.ASCII)[:100] + suffix)
 
+    @contextmanager
+    def folded(self, summary: str) -> Iterator[None]:
+        """Hide what this page shows inside the `with` block behind one line, `summary`. Files are saved as usual."""
+        self._folds.append([])
+        try:
+            yield
+        finally:
+            if body := "".join(self._folds.pop()):
+                self._show(f"<details><summary>{escape(summary)}</summary>{body}</details>")
+
+    def _show(self, html: str) -> None:
+        if self._folds:
+            self._folds[-1].append(html)
+        else:
+            display(HTML(html))
+
+    def _show_image(self, png: bytes, alt: str, width: int) -> None:
+        if self._folds:
+            self._show(image_tag(b64encode(png).decode(), alt, width))
+        else:
+            display(Image(png, width=width, alt=alt))
+
+# %% ../../nbs/reporting/page.ipynb #07fe82d8
+class Page(_Outlet):
+    """Shows a report's text, tables and figures, and saves the last two under `out`."""
+
+    def __init__(self, out: str | Path | None = None, *, jobs: int = -1, simulated: bool = False) -> None:
+        super().__init__(out)
+        self.simulated = simulated
+        use_theme()
+        scheduler = os.environ.get("CANCERHET_SCHEDULER")
+        parallel_config(DaskBackend(scheduler) if scheduler else "threading", n_jobs=jobs)
+        threadpool_limits(1)
+
     def heading(self, text: str, level: int = 3) -> None:
         """Show a heading that depends on the results."""
-        display(HTML(f"<h{level}>{escape(text)}</h{level}>"))
+        self._show(f"<h{level}>{escape(text)}</h{level}>")
 
     def say(self, *paragraphs: str, important: bool = False) -> None:
         """Show plain text, in a highlighted box if it is `important`. Empty paragraphs are skipped."""
         if body := "".join(f"<p>{escape(text)}</p>" for text in paragraphs if text):
-            display(HTML(f'<div class="{"important" if important else "said"}">{body}</div>'))
+            self._show(f'<div class="{"important" if important else "said"}">{body}</div>')
 
     def note(self, *paragraphs: str) -> None:
         """Show plain text in small print."""
         if body := "".join(f'<p class="caption">{escape(text)}</p>' for text in paragraphs if text):
-            display(HTML(body))
+            self._show(body)
 
     def table(self, table: pd.DataFrame, name: str | None = None, caption: str = "", *, rows: int = 30) -> None:
         """Show the first `rows` rows (0: only save), and save them all as tables/`name`.tsv."""
@@ -73,7 +108,7 @@ class Page:
             named = any(name is not None for name in shown.index.names)
             shown = shown.reset_index(allow_duplicates=True) if named else shown
             body = shown.to_html(index=not only_counts_rows(shown), border=0) if len(table) else "<p>None.</p>"
-        display(HTML(f'<figure class="table"><figcaption>{escape(caption)}</figcaption><div>{body}</div></figure>'))
+        self._show(f'<figure class="table"><figcaption>{escape(caption)}</figcaption><div>{body}</div></figure>')
 
     def audit(
         self, audit: pd.DataFrame, name: str = "audit", caption: str = "What was read, and every change made."
@@ -93,6 +128,6 @@ class Page:
             path.write_bytes(png.getvalue())
             figure.set_layout_engine("none")  # keep the layout just computed
             figure.savefig(path.with_suffix(".pdf"), bbox_inches="tight", metadata={"CreationDate": None})
-        display(Image(png.getvalue(), width=round(figure.get_figwidth() * 105), alt=caption or name))
+        self._show_image(png.getvalue(), caption or name, round(figure.get_figwidth() * 105))
         plt.close(figure)
         self.note(caption)
