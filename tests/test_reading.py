@@ -8,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import cancerhet as ch
 from cancerhet.cli import main
+from cancerhet.data.cells import to_numbers
 from cancerhet.data.clinical import read_clinical
 from cancerhet.data.read import read_folder
 from cancerhet.reporting.page import Page
@@ -334,6 +336,18 @@ def test_missing_words_are_imputed_and_never_zero(write):
     rows = "".join(f"g{at},8,{word},9,10\n" for at, word in enumerate(["#NUM!", "null", "NA", "", "#N/A", "9"]))
     cohort = ch.read_cohort(write("a.csv", f"gene,a,b,c,d\n{rows}"))
     assert np.allclose(cohort.expression.loc["b"], 9) and "Imputed 5 missing values" in audit(cohort)
+
+
+@pytest.mark.parametrize(
+    ("last", "value"), [("2.5", 2.5), ("NA", np.nan), ("#NUM!", np.nan), ("2,5", 2.5), ("x", None)]
+)
+def test_the_last_cell_of_a_long_column_counts(last, value):
+    cells = pa.chunked_array([["1", "2"] * 100_000, ["3", ""] * 100_000, [last]])
+    if value is None:
+        with pytest.raises(ch.InputError, match='400000 holds "x"'):
+            to_numbers(cells, str)
+    else:
+        np.testing.assert_array_equal(to_numbers(cells, str), [1, 2] * 100_000 + [3, np.nan] * 100_000 + [value])
 
 
 def test_featurecounts(write):

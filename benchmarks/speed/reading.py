@@ -1,5 +1,6 @@
 """`read_cohort`, with all its checks, beside a bare `pandas.read_csv` of the same text matrix."""
 
+import gzip
 import tempfile
 from contextlib import suppress
 from functools import partial
@@ -12,12 +13,14 @@ import cancerhet as ch
 from benchmarks.peers import compare, timed
 
 
-def write_matrix(path, features, samples):
+def write_matrix(path, features, samples, turned=False):
+    probes, ids = [f"{at}_at" for at in range(features)], [f"S{at}" for at in range(samples)]
+    corner, down, across = ("sample_id", ids, probes) if turned else ("probe", probes, ids)
     rng = np.random.default_rng(0)
-    rows = ["\t".join(map("{:.3f}".format, rng.normal(8, 2, samples))) for _ in range(200)]
-    with path.open("w") as file:
-        print("probe", *(f"S{at}" for at in range(samples)), sep="\t", file=file)
-        file.writelines(f"{at}_at\t{rows[at % 200]}\n" for at in range(features))
+    rows = ["\t".join(map("{:.3f}".format, rng.normal(8, 2, len(across)))) for _ in range(200)]
+    with gzip.open(path, "wt", compresslevel=1) if path.suffix == ".gz" else path.open("w") as file:
+        print(corner, *across, sep="\t", file=file)
+        file.writelines(f"{name}\t{rows[at % 200]}\n" for at, name in enumerate(down))
 
 
 def ours(path):
@@ -35,9 +38,10 @@ def agreement(ours, theirs):
 
 def run():
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "expression.tsv"
-        for features, samples in [(22_283, 300), (22_283, 3_000), (450_000, 100)]:
-            write_matrix(path, features, samples)
+        shapes = [(22_283, 300, ""), (22_283, 300, ", gzipped"), (22_283, 300, ", samples in rows")]
+        for features, samples, form in [*shapes, (22_283, 3_000, ""), (450_000, 100, "")]:
+            path = Path(folder) / ("expression.tsv.gz" if "gzipped" in form else "expression.tsv")
+            write_matrix(path, features, samples, turned="rows" in form)
             timings = [timed(partial(read, path), repeats=1) for read in (ours, bare)]
-            job = f"Read {features:,} x {samples:,}"
+            job = f"Read {features:,} x {samples:,}{form}"
             yield compare(job, timings[0], "pandas.read_csv", timings[1], target=None, agreement=agreement)

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['Decimal', 'is_missing', 'is_number', 'mostly_text', 'decimal_mark', 'key', 'to_numbers']
 
-# %% ../../nbs/data/cells.ipynb #cf4dc0ec
+# %% ../../nbs/data/cells.ipynb #1d4c0da9
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from contextlib import suppress
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -17,12 +18,13 @@ from numpy.typing import NDArray
 
 from .errors import InputError, option, some
 
-# %% ../../nbs/data/cells.ipynb #5e08f41d
+# %% ../../nbs/data/cells.ipynb #f9d3ed25
 Decimal = Literal["auto", "point", "comma"]
 _MISSING = (
     r"(?i)^(|n/?a|n\.a\.?|<na>|-?nan|null|[-–—.?]|'?--+|#(n/a|nv|num!|div/0!|value!|ref!|name\?|null!|zahl!|wert!)"
     r"|\[(not \w+|unknown|discrepancy|pending)\]|not (available|applicable|reported))$"
 )
+_PUNCTUATION = re.compile(r"[\W_]+")
 
 
 def is_missing(cell: str) -> bool:
@@ -48,9 +50,9 @@ def decimal_mark(cells: Iterable[str]) -> Decimal:
 
 def key(name: object) -> str:
     """A column name without case, spaces or punctuation, for comparison with the names we know."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
+    return _PUNCTUATION.sub("", str(name).casefold())
 
-# %% ../../nbs/data/cells.ipynb #6f196e2f
+# %% ../../nbs/data/cells.ipynb #25726277
 def _spelling(mark: str) -> str:
     group = "," if mark == "." else "."
     whole = rf"(\d+|[1-9]\d{{0,2}}([{group}'’ \x{{a0}}\x{{202f}}]\d{{3}})+)"
@@ -85,6 +87,22 @@ def _mark(cells: pa.ChunkedArray, decimal: Decimal, semicolons: bool, where: Cal
         f"{option('decimal', 'point')} or {option('decimal', 'comma')}."
     )
 
+# %% ../../nbs/data/cells.ipynb #91eaf9a9
+def _blanked(cells: pa.ChunkedArray, missing: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.if_else(missing, pa.scalar(None, pa.string()), cells) if pc.any(missing).as_py() else cells
+
+
+def _plain(cells: pa.ChunkedArray, step: int = 2**18) -> NDArray[np.float64]:
+    values = np.empty(len(cells))
+    for start in range(0, len(cells), step):
+        block = cells.slice(start, step)
+        try:
+            numbers = block.cast(pa.float64())
+        except pa.ArrowInvalid:
+            numbers = _blanked(block, pc.is_in(block, pa.array(["", "NA", "null"]))).cast(pa.float64())
+        values[start : start + step] = np.asarray(numbers)
+    return values
+
 
 def to_numbers(
     cells: pa.ChunkedArray, where: Callable[[int], str], *, decimal: Decimal = "auto", semicolons: bool = False
@@ -92,17 +110,11 @@ def to_numbers(
     """Text cells as numbers, NaN where missing. `where` describes a position, for the message about a bad cell."""
     if decimal not in ("auto", "point", "comma"):
         raise InputError(f'The decimal mark is "auto", "point" or "comma", not {some([decimal])}.')
-
-    def blanked(cells: pa.ChunkedArray, missing: Any) -> pa.ChunkedArray:
-        return pc.if_else(missing, pa.scalar(None, pa.string()), cells) if pc.any(missing).as_py() else cells
-
     if decimal == "point" or (decimal == "auto" and not semicolons and not _padded(cells)):
-        try:  # Plain numbers, by far the commonest, need no pattern matching.
-            return np.asarray(blanked(cells, pc.is_in(cells, pa.array(["", "NA", "null"]))).cast(pa.float64()))
-        except pa.ArrowInvalid:
-            pass
+        with suppress(pa.ArrowInvalid):
+            return _plain(cells)
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "−", "-")
-    cells = blanked(cells, pc.match_substring_regex(cells, _MISSING))
+    cells = _blanked(cells, pc.match_substring_regex(cells, _MISSING))
     mark = _mark(cells, decimal, semicolons, where)
     cells = pc.replace_substring_regex(cells, rf"[^-+\w{mark}]", "")
     return np.asarray(pc.replace_substring(cells, mark, ".").cast(pa.float64()))

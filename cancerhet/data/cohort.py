@@ -18,7 +18,7 @@ from .features import describe_features
 from .samples import Samples
 from .values import Matrix, Scale, impute, redraw, to_log
 
-# %% ../../nbs/data/cohort.ipynb #a979dd1d
+# %% ../../nbs/data/cohort.ipynb #ea110ad2
 # The summary rows of STAR, HTSeq and spreadsheets.
 _TOTALS = ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous", "Total", "TOTAL", "total", "Sum", "Average"]
 _TOTALS += ["__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"]
@@ -43,6 +43,27 @@ def _as_matrix(expression: pd.DataFrame) -> tuple[Matrix, list[Note]]:
     return values, [("missing", f"Replaced {count(infinite.sum(), 'infinite value')}: {rule}.")]
 
 
+def _refuse_misfits(expression: pd.DataFrame, clinical: pd.DataFrame | None, name: str) -> None:
+    if not isinstance(expression, pd.DataFrame) or not isinstance(clinical, pd.DataFrame | None):
+        raise InputError("Cohort takes DataFrames with samples in rows. For files or an AnnData, use read_cohort.")
+    ids = pd.Index([]) if clinical is None else clinical.index
+    if len(ids) and not ids.isin(expression.index).any() and ids.isin(expression.columns).any():
+        raise InputError("The sample ids are in the columns of the expression table. Give expression.T instead.")
+    check_size(len(expression), expression.shape[1], name)
+
+
+def _measurements(expression: pd.DataFrame) -> tuple[Matrix, pd.Index, pd.Index, list[Note]]:
+    """The values without totals and empty samples, their sample ids and feature ids, and the notes."""
+    totals = expression.columns.isin(_TOTALS)
+    values, notes = _as_matrix(expression.loc[:, ~totals] if totals.any() else expression)
+    if totals.any():
+        notes.append(("features", f"Left out totals that are not genes: {some(expression.columns[totals], 6)}."))
+    if (empty := np.isnan(values).all(axis=1)).any():
+        values, which = values[~empty], some(expression.index[empty])
+        notes.append(("samples", f"Left out {count(empty.sum(), 'sample')} with no values: {which}."))
+    return values, expression.index[~empty], expression.columns[~totals], notes
+
+# %% ../../nbs/data/cohort.ipynb #4f303bc9
 def _complete(
     values: Matrix, samples: pd.Index, features: pd.Index, scale: Scale
 ) -> tuple[Matrix, pd.DataFrame, list[Note]]:
@@ -51,12 +72,8 @@ def _complete(
     if (sparse := missing.mean(axis=0) > 0.5).all():
         raise InputError("Every feature is missing in more than half of the samples.")
     if sparse.any():
-        notes.append(
-            (
-                "missing",
-                f"Left out {count(sparse.sum(), 'feature')} that are mostly missing: {some(features[sparse])}.",
-            )
-        )
+        dropped = count(sparse.sum(), "feature")
+        notes.append(("missing", f"Left out {dropped} that are mostly missing: {some(features[sparse])}."))
         values, missing, features = values[:, ~sparse], missing[:, ~sparse], features[~sparse]
     values, scaled = to_log(values, scale)
     notes += scaled
@@ -66,12 +83,8 @@ def _complete(
         use = "They enter scores, but are no evidence for a gene set, and a score that rests on them is none for a gap."
         notes.append(("missing", f"{done} {use}"))
     if (poor := missing.mean(axis=1) > 0.2).any():
-        notes.append(
-            (
-                "missing",
-                f"Over a fifth of the values are imputed in {count(poor.sum(), 'sample')}: {some(samples[poor])}.",
-            )
-        )
+        which = f"{count(poor.sum(), 'sample')}: {some(samples[poor])}"
+        notes.append(("missing", f"Over a fifth of the values are imputed in {which}."))
     floor = (values == values.min(axis=0)).mean(axis=0)
     for flagged, state in [
         (floor == 1, "constant"),
@@ -81,76 +94,13 @@ def _complete(
             notes.append(("ties", f"Kept {count(flagged.sum(), 'feature')} found {state}: {some(features[flagged])}."))
     return values, pd.DataFrame(missing, samples, features), notes
 
-# %% ../../nbs/data/cohort.ipynb #284d1ccd
-class Cohort(Samples):
-    """Expression (samples x features), clinical data and feature annotation, aligned by id.
+# %% ../../nbs/data/cohort.ipynb #b7b048a2
+class _Expression(Samples):
+    """Views of a checked expression matrix."""
 
-    `time`, `event` and `patient` name clinical columns, and `event_value` the status that marks the event. `features`
-    is a table by feature id with a `symbol` column. `notes` are a reader's lines for the audit.
-    """
-
-    def __init__(
-        self,
-        expression: pd.DataFrame,
-        clinical: pd.DataFrame | None = None,
-        *,
-        time: str | None = None,
-        event: str | None = None,
-        event_value: object = None,
-        patient: str | None = None,
-        features: pd.DataFrame | None = None,
-        scale: Scale = "auto",
-        keep_normals: bool = False,
-        name: str = "cohort",
-        simulated: bool = False,
-        notes: Iterable[Note] = (),
-    ) -> None:
-        if not isinstance(expression, pd.DataFrame) or not isinstance(clinical, pd.DataFrame | None):
-            raise InputError("Cohort takes DataFrames with samples in rows. For files or an AnnData, use read_cohort.")
-        if (
-            clinical is not None
-            and not clinical.index.isin(expression.index).any()
-            and clinical.index.isin(expression.columns).any()
-        ):
-            raise InputError("The sample ids are in the columns of the expression table. Give expression.T instead.")
-        check_size(len(expression), expression.shape[1], name)
-        totals = expression.columns.isin(_TOTALS)
-        values, changes = _as_matrix(expression.loc[:, ~totals] if totals.any() else expression)
-        if totals.any():
-            changes.append(("features", f"Left out totals that are not genes: {some(expression.columns[totals], 6)}."))
-        if (empty := np.isnan(values).all(axis=1)).any():
-            changes.append(
-                ("samples", f"Left out {count(empty.sum(), 'sample')} with no values: {some(expression.index[empty])}.")
-            )
-        measured = expression.index[~empty]
-        super().__init__(
-            measured,
-            clinical,
-            time=time,
-            event=event,
-            event_value=event_value,
-            patient=patient,
-            keep_normals=keep_normals,
-            name=name,
-            simulated=simulated,
-        )
-        samples = self.clinical.index
-        if len(samples) < len(values):
-            values = values[np.flatnonzero(~empty)[measured.get_indexer(samples)]]
-        annotation, described = describe_features(expression.columns[~totals], features)
-        values, missing, completed = _complete(values, samples, annotation.index, scale)
-        ids, self._gaps = missing.columns, missing.loc[:, missing.any()]
-        self.expression = pd.DataFrame(values, index=samples, columns=ids)
-        self.features = annotation if len(ids) == len(annotation) else annotation.loc[ids]
-        lines = [
-            ("size", f"{self._size()}."),
-            *notes,
-            *changes,
-            *self.audit.to_numpy().tolist(),
-            *described,
-            *completed,
-        ]
-        self.audit = pd.DataFrame(lines, columns=["topic", "note"])
+    expression: pd.DataFrame
+    features: pd.DataFrame
+    _gaps: pd.DataFrame
 
     def _size(self) -> str:
         return f"{super()._size()} and {count(self.expression.shape[1], 'feature')}"
@@ -200,3 +150,52 @@ class Cohort(Samples):
         part.expression = self.expression.loc[rows, columns]
         part.clinical, part.features = self.clinical.loc[rows], self.features.loc[columns]
         return part
+
+# %% ../../nbs/data/cohort.ipynb #2c9915d5
+class Cohort(_Expression):
+    """Expression (samples x features), clinical data and feature annotation, aligned by id.
+
+    `time`, `event` and `patient` name clinical columns, and `event_value` the status that marks the event. `features`
+    is a table by feature id with a `symbol` column. `notes` are a reader's lines for the audit.
+    """
+
+    def __init__(
+        self,
+        expression: pd.DataFrame,
+        clinical: pd.DataFrame | None = None,
+        *,
+        time: str | None = None,
+        event: str | None = None,
+        event_value: object = None,
+        patient: str | None = None,
+        features: pd.DataFrame | None = None,
+        scale: Scale = "auto",
+        keep_normals: bool = False,
+        name: str = "cohort",
+        simulated: bool = False,
+        notes: Iterable[Note] = (),
+    ) -> None:
+        _refuse_misfits(expression, clinical, name)
+        values, measured, ids, changes = _measurements(expression)
+        super().__init__(
+            measured,
+            clinical,
+            time=time,
+            event=event,
+            event_value=event_value,
+            patient=patient,
+            keep_normals=keep_normals,
+            name=name,
+            simulated=simulated,
+        )
+        samples = self.clinical.index
+        if len(samples) < len(values):
+            values = values[measured.get_indexer(samples)]
+        annotation, described = describe_features(ids, features)
+        values, missing, completed = _complete(values, samples, annotation.index, scale)
+        ids, self._gaps = missing.columns, missing.loc[:, missing.any()]
+        self.expression = pd.DataFrame(values, index=samples, columns=ids)
+        self.features = annotation if len(ids) == len(annotation) else annotation.loc[ids]
+        joined = self.audit.to_numpy().tolist()
+        lines = [("size", f"{self._size()}."), *notes, *changes, *joined, *described, *completed]
+        self.audit = pd.DataFrame(lines, columns=["topic", "note"])

@@ -10,16 +10,17 @@ import re
 from collections.abc import Iterable
 from shlex import quote
 
-# %% ../../nbs/data/errors.ipynb #2d7d36e7
+# %% ../../nbs/data/errors.ipynb #cb4c6f50
 class InputError(ValueError):
     """A file, a column or an option cannot be used as given."""
 
 
 def some(values: Iterable[object], most: int = 4) -> str:
     """The first few values, quoted, for a message."""
-    names = [re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", str(value))[:60] for value in values]
-    listed = ", ".join(f'"{name}"' for name in names[:most])
-    return f"{listed} and {len(names) - most} more" if len(names) > most else listed or "none"
+    values = list(values)
+    names = [re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", str(value))[:60] for value in values[:most]]
+    listed = ", ".join(f'"{name}"' for name in names)
+    return f"{listed} and {len(values) - most} more" if len(values) > most else listed or "none"
 
 # %% ../../nbs/data/errors.ipynb #8ec32253
 Note = tuple[str, str]

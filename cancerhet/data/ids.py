@@ -55,7 +55,7 @@ def tumours(samples: Sequence[str]) -> tuple[list[str], list[Note]]:
     left_out = {*normal, *spare}
     return [sample for sample in samples if sample not in left_out], notes
 
-# %% ../../nbs/data/ids.ipynb #99bc1859
+# %% ../../nbs/data/ids.ipynb #4c6b3c94
 def _by_barcode(samples: Sequence[str], rows: Sequence[str]) -> dict[str, str]:
     by_patient = defaultdict(list)
     for row in rows:
@@ -83,7 +83,7 @@ def _by_spelling(ids: Iterable[str]) -> dict[str, str]:
         groups[re.sub(r"[\W_]", ".", plain)].append(sample)
     return {plain: group[0] for plain, group in groups.items() if len(group) == 1}
 
-
+# %% ../../nbs/data/ids.ipynb #b8101495
 def match_ids(samples: Sequence[str], rows: Sequence[str]) -> tuple[dict[str, str], dict[str, int]]:
     """The clinical row of each sample that has one, and how many samples each rule paired."""
     known = set(rows)

@@ -5,11 +5,13 @@
 # %% auto #0
 __all__ = ['kind', 'name_of', 'reading', 'read_lines']
 
-# %% ../../nbs/data/lines.ipynb #5447f2df
+# %% ../../nbs/data/lines.ipynb #1e3d4cbd
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from bs4.dammit import UnicodeDammit
@@ -48,18 +50,22 @@ def reading(path: str | Path) -> Iterator[Path]:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:120]
         raise InputError(f'"{path}" cannot be read, and may be cut off or damaged: {cause.rstrip(".")}.') from error
 
-# %% ../../nbs/data/lines.ipynb #78e7a922
+# %% ../../nbs/data/lines.ipynb #2e6fea93
+def _times(mark: str, chunk: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord(mark)))  # several times faster than bytes.count
+
+
 def _content(file: Path, matrix: bool) -> bytes:
-    chunks, lines = [], 0
+    content, lines = BytesIO(), 0
     with file.open("rb") as raw, pa.input_stream(raw, _COMPRESSION.get(file.suffix.lower())) as stream:
         while chunk := stream.read(2**22):
-            chunks.append(chunk)
+            content.write(chunk)
             if matrix:
-                lines += (breaks := chunk.count(b"\n"))
-                width = (chunk.count(b"\t") or chunk.count(b";") or chunk.count(b",")) // (breaks + 1)
+                lines += (breaks := _times("\n", chunk))
+                width = (_times("\t", chunk) or _times(";", chunk) or _times(",", chunk)) // (breaks + 1)
                 if max(lines, width) > 1.2 * MAX_FEATURES or min(lines, width) > 1.2 * MAX_SAMPLES:
                     raise InputError(f'"{file}" has at least {lines:,} rows of about {width + 1:,} cells. {LIMITS}')
-    return b"".join(chunks)
+    return content.getvalue()
 
 
 def _first_sheet(file: Path, notes: list[Note]) -> str:
@@ -90,4 +96,6 @@ def read_lines(path: str | Path, *, matrix: bool = False) -> tuple[list[str], li
         raise InputError(f'"{path}" is not text, or not what its extension says. Save it as CSV, TSV, xlsx or Parquet.')
     if not text or text.isspace():
         raise InputError(f'"{path}" is empty.')
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), notes
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.split("\n"), notes

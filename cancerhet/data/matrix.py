@@ -124,7 +124,21 @@ def _sample_ids(names: list[str]) -> tuple[list[str], list[Note]]:
         return short, [("ids", f"Sample ids are the BAM files' names: {some(names[:1])} is {some(short[:1])}.")]
     return names, []
 
-# %% ../../nbs/data/matrix.ipynb #800f8e9f
+# %% ../../nbs/data/matrix.ipynb #9ba124b1
+def _candidate_columns(table: Table, keys: Sequence[str], known: Sequence[str]) -> list[int]:
+    """The columns of values, if the features are in rows. Refuses a table that is no expression matrix."""
+    if {"chrom", "chromosome"} & set(keys) and {"segmean", "segmentmean", "log2"} & set(keys):
+        raise InputError(f'"{table.name}" holds copy-number segments. Read it with read_segments (--segments).')
+    columns = _value_columns(table, {at for at, name in enumerate(keys) if _ANNOTATION.fullmatch(name)})
+    names = [table.header[at] for at in columns]
+    values = list(filter(re.compile(r"-?\d+[.,]\d+").fullmatch, names))
+    if len(values) > len(names) / 2 and not match_ids(names, known)[0]:
+        raise InputError(
+            f'"{table.name}" starts with values ({some(names, 2)}). Add a header row that names its columns.'
+        )
+    return columns
+
+# %% ../../nbs/data/matrix.ipynb #9eea8ca6
 def read_matrix(
     table: Table,
     *,
@@ -138,17 +152,8 @@ def read_matrix(
         raise InputError(f'The orientation is "auto", "genes-in-rows" or "samples-in-rows", not {some([orientation])}.')
     table = _ids_first(table, known)
     keys, notes = list(map(key, table.header)), list(table.notes)
-    if {"chrom", "chromosome"} & set(keys) and {"segmean", "segmentmean", "log2"} & set(keys):
-        raise InputError(f'"{table.name}" holds copy-number segments. Read it with read_segments (--segments).')
-    columns = _value_columns(table, {at for at, name in enumerate(keys) if _ANNOTATION.fullmatch(name)})
+    columns = _candidate_columns(table, keys, known)
     names = [table.header[at] for at in columns]
-    if (
-        sum(bool(re.fullmatch(r"-?\d+[.,]\d+", name)) for name in names) > len(names) / 2
-        and not match_ids(names, known)[0]
-    ):
-        raise InputError(
-            f'"{table.name}" starts with values ({some(names, 2)}). Add a header row that names its columns.'
-        )
     genes_in_rows = (
         _genes_in_rows(table, table.text(0), names, known) if orientation == "auto" else orientation == "genes-in-rows"
     )

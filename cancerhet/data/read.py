@@ -26,7 +26,7 @@ from .soft import platform_id, read_geo_file, read_platform
 from .tables import Table, open_table, parse_table
 from .values import Scale
 
-# %% ../../nbs/data/read.ipynb #d3f127c0
+# %% ../../nbs/data/read.ipynb #0860b403
 def is_accession(name: object, pattern: str = r"GSE\d+(-GPL\d+)?|GDS\d+") -> bool:
     """Whether a name is a GEO accession, and not the name of a file."""
     return isinstance(name, str | Path) and bool(re.fullmatch(pattern, str(name).upper())) and not Path(name).is_file()
@@ -55,7 +55,7 @@ def _open(path: str | Path, decimal: Decimal) -> Source | Table:
     table = parse_table(lines, name)
     return replace(table, notes=notes + table.notes)
 
-
+# %% ../../nbs/data/read.ipynb #452311e2
 def _with_symbols(source: Source, symbols: pd.Series, name: str) -> Source:
     ids = source.values.columns
     found = ids.map(symbols)
@@ -98,7 +98,24 @@ def _combined(own: pd.DataFrame | None, given: pd.DataFrame | None) -> pd.DataFr
     combined.attrs = given.attrs
     return combined.rename_axis(given.index.name)
 
-# %% ../../nbs/data/read.ipynb #57842564
+# %% ../../nbs/data/read.ipynb #592ff07f
+def _source(expression: Any, platform: str | Path | None, decimal: Decimal) -> tuple[Source | Table, str | Path | None]:
+    """The expression data, wherever it comes from, and its platform: the one given, or else the one GEO names."""
+    if is_accession(expression):
+        from cancerhet.data.geo import fetch_expression
+
+        file = fetch_expression(str(expression), str(platform) if is_accession(platform, r"GPL\d+") else None)
+        lines = read_lines(file, matrix=True)[0]
+        return read_geo_file(lines, file.name, decimal), platform or platform_id(lines)
+    if isinstance(expression, str | Path):
+        return _open(expression, decimal), platform
+    if hasattr(expression, "obs"):
+        return from_anndata(expression), platform
+    if isinstance(expression, pd.DataFrame):
+        return Source(expression), platform
+    raise InputError(f"The expression data is a file, an AnnData or a GEO accession, not {type(expression).__name__}.")
+
+# %% ../../nbs/data/read.ipynb #3b2614cb
 def read_cohort(
     expression: Any,
     clinical: str | Path | pd.DataFrame | None = None,
@@ -119,28 +136,9 @@ def read_cohort(
     `expression` is a file, a folder of STAR counts, an AnnData or a GEO accession. `platform` is a table of probe ids
     and symbols, or a GPL accession. `scale`, `orientation` and `decimal` overrule what is otherwise detected.
     """
-    chosen, name = (
-        platform is not None,
-        name or (name_of(expression) if isinstance(expression, str | Path) else "cohort"),
-    )
+    name = name or (name_of(expression) if isinstance(expression, str | Path) else "cohort")
     opened = open_table(clinical) if isinstance(clinical, str | Path) and kind(clinical) != ".cls" else None
-    source: Source | Table
-    if is_accession(expression):
-        from cancerhet.data.geo import fetch_expression
-
-        file = fetch_expression(str(expression), str(platform) if is_accession(platform, r"GPL\d+") else None)
-        lines = read_lines(file, matrix=True)[0]
-        source, platform = read_geo_file(lines, file.name, decimal), platform or platform_id(lines)
-    elif isinstance(expression, str | Path):
-        source = _open(expression, decimal)
-    elif hasattr(expression, "obs"):
-        source = from_anndata(expression)
-    elif isinstance(expression, pd.DataFrame):
-        source = Source(expression)
-    else:
-        raise InputError(
-            f"The expression data is a file, an AnnData or a GEO accession, not {type(expression).__name__}."
-        )
+    source, probes = _source(expression, platform, decimal)
     if isinstance(source, Table):
         known = list(map(str, clinical.index)) if isinstance(clinical, pd.DataFrame) else []
         if opened is not None:
@@ -153,8 +151,8 @@ def read_cohort(
         clinical = clinical_frame(opened, samples, patient, decimal)
     elif isinstance(clinical, str | Path):
         clinical = read_clinical(clinical, samples=samples)
-    if platform is not None:
-        source = _annotated(source, platform, chosen)
+    if probes is not None:
+        source = _annotated(source, probes, chosen=platform is not None)
     return Cohort(
         source.values,
         _combined(source.clinical, clinical),

@@ -58,64 +58,18 @@ def _merge_spellings(clinical: pd.DataFrame) -> list[Note]:
             notes.append(("labels", f"In column {some([column])}, merged spellings: {some(merged)}."))
     return notes
 
-# %% ../../nbs/data/samples.ipynb #4957f0ba
-class Samples:
-    """Clinical data aligned to a list of measured samples. The base of `Cohort` and `Segments`."""
+# %% ../../nbs/data/samples.ipynb #6817a652
+class _Columns:
+    """What can be asked of a clinical table."""
 
-    def __init__(
-        self,
-        samples: pd.Index,
-        clinical: pd.DataFrame | None = None,
-        *,
-        time: str | None = None,
-        event: str | None = None,
-        event_value: object = None,
-        patient: str | None = None,
-        keep_normals: bool = False,
-        name: str = "cohort",
-        simulated: bool = False,
-        what: str = "expression table",
-    ) -> None:
-        if (time is None) != (event is None):
-            raise InputError("Survival needs both a time and an event column: time= and event= (--time and --event).")
-        self.clinical, notes = _align(samples, clinical, what, keep_normals, patient)
-        self.name, self.simulated, self.event_value = name, simulated, event_value
-        notes += _merge_spellings(self.clinical)
-        self.time, self.event, self.patient = (
-            None if column is None else self.column(column).name for column in (time, event, patient)
-        )
-        notes += self._find_patients()
-        self._survival = None
-        if self.time is not None and self.event is not None:
-            self._survival, read = read_outcome(self.column(self.time), self.column(self.event), event_value)
-            notes += read
-        self.audit = pd.DataFrame(notes, columns=["topic", "note"])
-
-    def _find_patients(self) -> list[Note]:
-        """Samples of one patient are not independent, so patients are looked for even if the user names no column."""
-        for name in self.clinical if self.patient is None else []:
-            if re.fullmatch("(patient|subject|individual|donor)(id)?", key(name)):
-                known = self.clinical[name].dropna()
-                if max(2, len(known) / 10) < known.nunique() < len(known):
-                    self.patient = name
-                    break
-        if self.patient is None:
-            ids = _texts(self.clinical.index)
-            owners = [code.patient if (code := barcode(sample)) else sample for sample in ids]
-            if len(set(owners)) == len(ids):
-                return []
-            self.clinical["tcga_patient"], self.patient = owners, "tcga_patient"
-        counts = f"{count(len(self.clinical), 'sample')} come from {count(self.patients.nunique(), 'patient')}"
-        rule = "Tests that need independent samples use each patient's first by sample id."
-        return [("patients", f"{counts}, by column {some([self.patient])}. {rule}")]
+    clinical: pd.DataFrame
+    patient: str | None
 
     def column(self, name: str) -> pd.Series:
         """A clinical column. Case and spaces in its name matter only if two columns differ in nothing else."""
-        alike = (
-            [name]
-            if name in self.clinical
-            else [other for other in self.clinical if label_key(other) == label_key(name)]
-        )
+        if name in self.clinical:
+            return self.clinical[name]
+        alike = [other for other in self.clinical if label_key(other) == label_key(name)]
         if len(alike) != 1:
             known = (
                 f"The columns are {some(self.clinical, 30)}" if self.clinical.shape[1] else "No clinical data was given"
@@ -156,6 +110,58 @@ class Samples:
         """Of `samples` (default: all), each patient's first by sample id, in the cohort's order."""
         patients = self.patients if samples is None else self.patients[self.clinical.index.isin(list(samples))]
         return patients.index[patients.index.isin(patients.sort_index().drop_duplicates().index)]
+
+# %% ../../nbs/data/samples.ipynb #96b4e2e7
+def _find_patients(table: _Columns) -> list[Note]:
+    """Sets `table.patient`, if several samples share one."""
+    for name in table.clinical if table.patient is None else []:
+        if re.fullmatch("(patient|subject|individual|donor)(id)?", key(name)):
+            known = table.clinical[name].dropna()
+            if max(2, len(known) / 10) < known.nunique() < len(known):
+                table.patient = name
+                break
+    if table.patient is None:
+        ids = _texts(table.clinical.index)
+        owners = [code.patient if (code := barcode(sample)) else sample for sample in ids]
+        if len(set(owners)) == len(ids):
+            return []
+        table.clinical["tcga_patient"], table.patient = owners, "tcga_patient"
+    counts = f"{count(len(table.clinical), 'sample')} come from {count(table.patients.nunique(), 'patient')}"
+    rule = "Tests that need independent samples use each patient's first by sample id."
+    return [("patients", f"{counts}, by column {some([table.patient])}. {rule}")]
+
+# %% ../../nbs/data/samples.ipynb #edb09382
+class Samples(_Columns):
+    """Clinical data aligned to a list of measured samples. The base of `Cohort` and `Segments`."""
+
+    def __init__(
+        self,
+        samples: pd.Index,
+        clinical: pd.DataFrame | None = None,
+        *,
+        time: str | None = None,
+        event: str | None = None,
+        event_value: object = None,
+        patient: str | None = None,
+        keep_normals: bool = False,
+        name: str = "cohort",
+        simulated: bool = False,
+        what: str = "expression table",
+    ) -> None:
+        if (time is None) != (event is None):
+            raise InputError("Survival needs both a time and an event column: time= and event= (--time and --event).")
+        self.clinical, notes = _align(samples, clinical, what, keep_normals, patient)
+        self.name, self.simulated, self.event_value = name, simulated, event_value
+        notes += _merge_spellings(self.clinical)
+        self.time, self.event, self.patient = (
+            None if column is None else self.column(column).name for column in (time, event, patient)
+        )
+        notes += _find_patients(self)
+        self._survival = None
+        if self.time is not None and self.event is not None:
+            self._survival, read = read_outcome(self.column(self.time), self.column(self.event), event_value)
+            notes += read
+        self.audit = pd.DataFrame(notes, columns=["topic", "note"])
 
     @property
     def survival(self) -> pd.DataFrame | None:

@@ -22,15 +22,17 @@ from .lines import kind, name_of
 from .samples import Samples
 from .tables import Table, open_table
 
-# %% ../../nbs/data/segments.ipynb #d08b07b5
+# %% ../../nbs/data/segments.ipynb #a3c31983
 CHROMOSOMES = (*map(str, range(1, 23)), "X", "Y")
 _COLUMNS = ["sample", "chromosome", "start", "end", "value"]
 
 
 def _tidy(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
     notes = []
-    names = table["chromosome"].astype(str).str.strip().str.upper().str.replace(r"^(CHR)?0?|\.0$", "", regex=True)
-    table = table.assign(chromosome=pd.Categorical(names.replace({"23": "X", "24": "Y"}), CHROMOSOMES, ordered=True))
+    codes, written = pd.factorize(table["chromosome"].astype(str))
+    short = written.str.strip().str.upper().str.replace(r"^(CHR)?0?|\.0$", "", regex=True)
+    known = pd.Categorical(short.to_series().replace({"23": "X", "24": "Y"}), CHROMOSOMES, ordered=True)
+    names, table = short[codes], table.assign(chromosome=known[codes])
     if (elsewhere := table["chromosome"].isna()).all():
         raise InputError(f"No segment is on a chromosome from 1 to Y. The chromosomes are {some(names.unique())}.")
     blank = ~elsewhere & (~np.isfinite(table[_COLUMNS[2:]].astype(float)).all(axis=1) | table["sample"].isna())

@@ -41,7 +41,7 @@ def platform_id(lines: list[str]) -> str | None:
     found = re.match(r"GPL\d+", "".join(_fields(lines, "!Sample_platform_id") + _fields(lines, "!dataset_platform")))
     return found[0] if found else None
 
-# %% ../../nbs/data/soft.ipynb #c5ad6db2
+# %% ../../nbs/data/soft.ipynb #b827d708
 def _characteristics(lines: list[str], separator: str, samples: pd.Index, name: str) -> pd.DataFrame:
     records: list[dict[str, str]] = [{} for _ in samples]
     spelling: dict[str, str] = {}
@@ -78,7 +78,7 @@ def _subsets(lines: list[str], samples: pd.Index) -> pd.DataFrame:
             columns[column][sample] = value if earlier is None else f"{earlier}; {value}"
     return pd.DataFrame(columns).reindex(samples)
 
-
+# %% ../../nbs/data/soft.ipynb #34f0082c
 def read_geo_file(lines: list[str], name: str, decimal: Decimal = "auto") -> Source:
     """The values and sample descriptions of a series matrix or a DataSet SOFT file."""
     series = _table_span(lines, "series_matrix", name)

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['Table', 'split', 'parse_table', 'open_table', 'read_table']
 
-# %% ../../nbs/data/tables.ipynb #7852bb35
+# %% ../../nbs/data/tables.ipynb #82769df6
 import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from io import BytesIO
 from pathlib import Path
 from statistics import median_low
 
@@ -25,7 +26,7 @@ from .cells import Decimal, is_missing, is_number, to_numbers
 from .errors import InputError, Note, check_size, count, some
 from .lines import kind, read_lines, reading
 
-# %% ../../nbs/data/tables.ipynb #84560c5c
+# %% ../../nbs/data/tables.ipynb #e9308e9c
 @dataclass(frozen=True)
 class Table:
     """Columns of text under a header, whose names may be blank or repeated."""
@@ -41,7 +42,7 @@ class Table:
 
     def text(self, column: int, rows: int | None = None) -> list[str]:
         """The first `rows` cells of a column (default: all), without surrounding spaces."""
-        return [cell.strip() for cell in self.columns[column][:rows].to_pylist()]
+        return list(map(str.strip, self.columns[column][:rows].to_numpy()))
 
     def numbers(self, columns: Sequence[int], decimal: Decimal = "auto") -> NDArray[np.float64]:
         """Some columns as a matrix of rows x columns, NaN where a cell is missing."""
@@ -75,11 +76,11 @@ class Table:
         """All cells as a DataFrame of text."""
         return pd.DataFrame({at: self.text(at) for at in range(len(self.header))}).set_axis(self.header, axis=1)
 
-# %% ../../nbs/data/tables.ipynb #4bd0874d
+# %% ../../nbs/data/tables.ipynb #2681df76
 def split(line: str, separator: str) -> list[str]:
     """The cells of one line."""
     try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+        return list(map(str.strip, next(csv.reader([line], delimiter=separator), [])))
     except csv.Error:  # a cell of more than 128 kB, as when the separator is the wrong one
         return [line]
 
@@ -120,16 +121,18 @@ def _first_row(rows: list[list[str]], width: int) -> int:
             return at
     return next((at for at, row in enumerate(rows) if _reach(row) > 1 and not row[0].startswith("#")), 0)
 
-# %% ../../nbs/data/tables.ipynb #9d0ace0d
+# %% ../../nbs/data/tables.ipynb #215ada16
 def _columns(name: str, lines: dict[int, str], separator: str, width: int) -> list[pa.ChunkedArray]:
     names = list(map(str, range(width)))
-    data = "\n".join([*lines.values(), ""]).encode()
+    buffer = BytesIO()
+    buffer.writelines(f"{line}\n".encode() for line in lines.values())
+    data = buffer.getvalue()
     try:
         columns = pa.csv.read_csv(
             pa.BufferReader(data),
             pa.csv.ReadOptions(column_names=names, block_size=min(max(2**22, width * 2**14), 2**30)),
             pa.csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in data),
-            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         ).columns
         if len(columns[0]) == len(lines):
             return list(columns)
