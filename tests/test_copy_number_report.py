@@ -24,6 +24,7 @@ def files(tmp_path_factory):
 
 def test_the_report_runs_and_classifies_new_patients(files, tmp_path):
     options = {"keep": "sample_type=primary", "new_segments": files["segments"], "repeats": 2, "permutations": 19}
+    options["decimal"] = "point"
     html = run_report("copy-number", files | options | {"out": tmp_path}, progress=False).read_text()
     for words in ("80% does not hold in this cohort", "Table 1a", "Table 1b", "II against III was not run", "31 of 34"):
         assert words in html
@@ -62,6 +63,8 @@ def test_one_task_of_the_users_choice(files, options, classes):
     [
         ({"clinical": None}, "--clinical"),
         ({"segments": None}, "--segments"),
+        ({"segments": None, "clinical": None, "decimal": "comma"}, "--decimal"),
+        ({"decimal": "dot"}, "decimal mark"),
         ({"case": "IV"}, "both --control and --case"),
         ({"label": "site"}, "give --control and --case"),
         ({"keep": ["primary"]}, "COLUMN=VALUE"),
@@ -73,6 +76,17 @@ def test_one_task_of_the_users_choice(files, options, classes):
 def test_bad_input_is_refused_on_loading(files, options, message):
     with pytest.raises(ch.InputError, match=message):
         load(**files | options)
+
+
+def test_the_decimal_mark_settles_an_ambiguous_file(files, tmp_path):
+    table = pd.read_csv(files["segments"], sep="\t").assign(value=1.234)
+    table.iloc[::3, -1], table.iloc[1::3, -1] = 1, 1.111
+    table.to_csv(path := tmp_path / "commas.seg", sep="\t", index=False, decimal=",", float_format="%g")
+    options = files | {"segments": path, "new_segments": path}
+    with pytest.raises(ch.InputError, match="--decimal comma"):
+        load(**options)
+    study = load(**options, decimal="comma")
+    assert set(study.segments.segments["value"]) == set(study.new.segments["value"]) == {1, 1.111, 1.234}
 
 
 def test_msk_primaries_keep_their_patients_together(shared):

@@ -5,9 +5,11 @@
 # %% auto #0
 __all__ = ['keep_samples', 'Study', 'load', 'findings', 'side_by_side', 'held_out_scores', 'new_calls']
 
-# %% ../../nbs/reporting/copy_number.ipynb #29ec85c6
+# %% ../../nbs/reporting/copy_number.ipynb #c5e2b30f
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import cast
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -20,6 +22,7 @@ from ..copynumber.progression import Progression, check_effort, classify_progres
 from ..copynumber.representation import DissimilarityRepresentation
 from ..copynumber.stages import Roles, assign_roles
 from ..copynumber.summary import TASKS, Results
+from ..data.cells import Decimal
 from ..data.errors import InputError, some
 from ..data.labels import label_key
 from ..data.segments import Segments, read_segments
@@ -49,7 +52,7 @@ def keep_samples(segments: Segments, keep: Sequence[str]) -> Segments:
 def _with_notes(audit: pd.DataFrame, topic: str, notes: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame([*audit.to_numpy().tolist(), *([topic, note] for note in notes)], columns=audit.columns)
 
-# %% ../../nbs/reporting/copy_number.ipynb #e8e1d98b
+# %% ../../nbs/reporting/copy_number.ipynb #c4f7f9bc
 @dataclass(frozen=True)
 class Study:
     """The checked inputs of a copy-number report. `groups` is the class of each sample that takes part."""
@@ -90,6 +93,8 @@ class Study:
 
     def prototype_note(self) -> str:
         """Which class served as the prototypes of each task."""
+        if len(names := {roles.prototypes for roles in self.tasks.values()}) == 1:
+            return f"The prototypes are of class {names.pop()}."
         uses = (f"{roles.prototypes} for {control} against {case}" for (control, case), roles in self.tasks.items())
         return f"The prototypes are of class {'; '.join(uses)}."
 
@@ -101,7 +106,7 @@ class Study:
             self.histograms, self.groups, representation, patients=patients, title=f"KL to {name}"
         )
 
-# %% ../../nbs/reporting/copy_number.ipynb #9f92d1d7
+# %% ../../nbs/reporting/copy_number.ipynb #0757406b
 def _tasks(
     segments: Segments, label: str, control: str | None, case: str | None, prototypes: str | None
 ) -> tuple[dict[tuple[str, str], Roles], list[str]]:
@@ -120,7 +125,7 @@ def _tasks(
         raise InputError(f"{failures[TASKS[0]]} To compare other classes, give --control and --case.")
     return tasks, [f"{first} against {second} was not run: {error}" for (first, second), error in failures.items()]
 
-
+# %% ../../nbs/reporting/copy_number.ipynb #a9b12475
 def load(
     *,
     segments: str | None = None,
@@ -135,14 +140,20 @@ def load(
     bins: int = 21,
     repeats: int = 10,
     permutations: int = 199,
+    decimal: str = "auto",
 ) -> Study:
     """Read and check the report's inputs. Without `segments`, the cohort is simulated."""
     check_effort(repeats, permutations)
-    if segments is None and any(option is not None for option in (clinical, patient, new_segments)):
-        raise InputError("--clinical, --patient and new_segments go with a cohort of your own, so give --segments too.")
+    if segments is None and (
+        decimal != "auto" or any(given is not None for given in (clinical, patient, new_segments))
+    ):
+        raise InputError(
+            "--clinical, --patient, --decimal and new_segments go with your own data, so give --segments too."
+        )
     if segments is not None and clinical is None:
         raise InputError("Give --clinical too: a table with each sample's stage.")
-    cohort = simulate_segments(rng=0) if segments is None else read_segments(segments, clinical, patient=patient)
+    read = partial(read_segments, decimal=cast(Decimal, decimal))
+    cohort = simulate_segments(rng=0) if segments is None else read(segments, clinical, patient=patient)
     cohort = keep_samples(cohort, listed(keep))
     tasks, remarks = _tasks(cohort, label, control, case, prototypes)
 
@@ -162,11 +173,11 @@ def load(
     for column in (name for name in cohort.clinical if label_key(name).replace("_", "") == "sampletype"):
         if len(kinds := cohort.labels(column)[groups.index].dropna().unique()) > 1:
             remarks.append(f"The samples mix {some(kinds)}. To use one kind, pass -p keep '{column}={kinds[0]}'.")
-    new = None if new_segments is None else read_segments(new_segments)
+    new = None if new_segments is None else read(new_segments)
     histograms, audit = distributions(cohort.subset(groups.index), bins=bins), _with_notes(cohort.audit, "tasks", notes)
     return Study(cohort, new, label, tasks, prototypes, groups, histograms, audit, remarks)
 
-# %% ../../nbs/reporting/copy_number.ipynb #d0aa1a95
+# %% ../../nbs/reporting/copy_number.ipynb #28235522
 def findings(results: Results) -> list[str]:
     """A sentence for each task."""
     sentences = []
@@ -179,13 +190,15 @@ def findings(results: Results) -> list[str]:
     return sentences
 
 
-def side_by_side(plot: Callable[..., object], results: Results) -> Figure:
-    """One panel of `plot` for each task."""
+def side_by_side(plot: Callable[..., object], results: Results, *, one_legend: bool = False) -> Figure:
+    """One panel of `plot` for each task. With `one_legend`, only the middle one keeps its legend."""
     size = (0.8 + 2.9 * len(results), 3.6)
     figure, panels = plt.subplots(1, len(results), figsize=size, sharey=True, squeeze=False, layout="constrained")
     for ax, result in zip(panels[0], results.values(), strict=True):
         plot(result, ax=ax)
         ax.label_outer()
+        if one_legend and ax is not panels[0, len(results) // 2] and (legend := ax.get_legend()):
+            legend.remove()
     return figure
 
 
