@@ -138,11 +138,11 @@ def test_no_zero_of_a_patient_reaches_the_svm(cohort):
         assert task.features(candidate, rows, prototypes).min() > 0
 
 
-@pytest.mark.parametrize("columns", [1, 32, 70])
-def test_svm_agrees_with_liblinear(columns):
+@pytest.mark.parametrize(("rows", "columns"), [(90, 1), (90, 32), (90, 70), (41, 10)])
+def test_svm_agrees_with_liblinear(rows, columns):
     generator = np.random.default_rng(columns)
-    is_case = np.arange(90) >= 20
-    features = (5 + generator.normal(size=(90, columns)) + is_case[:, None]).astype(np.float32)
+    is_case = np.arange(rows) >= 20
+    features = (5 + generator.normal(size=(rows, columns)) + is_case[:, None]).astype(np.float32)
     features[:, 1:2] = 0.3  # a constant column, where there is more than one
     weights, intercepts = fit_svms(features, is_case, COSTS, 1e-4)
     z = StandardScaler().fit_transform(features - features[0], sample_weight=compute_sample_weight("balanced", is_case))

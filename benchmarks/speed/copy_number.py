@@ -1,14 +1,23 @@
-"""The inner loop of the copy-number search against the same machines in scikit-learn, and KL against SciPy."""
+"""The inner loop of the copy-number search against the same machines in scikit-learn, and KL against SciPy.
 
+Then the growth of reading and of a default analysis with the number of simulated patients, half of them cases.
+"""
+
+import tempfile
+import time
+from functools import partial
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 from scipy.special import rel_entr
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils.class_weight import compute_sample_weight
+from threadpoolctl import threadpool_limits
 
-from benchmarks.peers import compare, timed
+import cancerhet as ch
+from benchmarks.peers import MemoryWatch, compare, timed
 from cancerhet.copynumber.candidates import CANDIDATES, COSTS, make_task
 from cancerhet.copynumber.dissimilarities import dissimilarity
 from cancerhet.copynumber.nested import FOLDS, deal_folds, inner_aucs, placements
@@ -55,6 +64,29 @@ def rows(controls, cases):
     yield compare(f"KL of all pairs, {task.size} patients", ours, "SciPy rel_entr", peer, target=None, agreement=gap)
 
 
+def once(name, job):
+    with threadpool_limits(1), MemoryWatch() as memory:
+        start = time.process_time()
+        job()
+        seconds = time.process_time() - start
+    return {"job": name, "ours (s)": seconds, "ours (MB)": round(memory.megabytes)}
+
+
+def growth(patients, folder):
+    cohort = simulate_segments({"II": patients // 2, "IV": patients // 2}, rng=0)
+    cohort.segments.to_csv(folder / "tumours.seg", sep="\t", index=False)
+    cohort.clinical.to_csv(folder / "clinical.csv", index_label="sample_id")
+    yield once(
+        f"read_segments, {patients:,} patients",
+        partial(ch.read_segments, folder / "tumours.seg", folder / "clinical.csv"),
+    )
+    yield once(f"classify_progression, {patients:,} patients", partial(ch.classify_progression, cohort, rng=0))
+
+
 def run():
     yield from rows(10, 23)
     yield from rows(250, 250)
+    with tempfile.TemporaryDirectory() as folder:
+        list(growth(10, Path(folder)))  # imports and compiles
+        for patients in (20, 200, 2000):
+            yield from growth(patients, Path(folder))

@@ -55,7 +55,7 @@ def all_profiles(segments: Segments, *, bins: int = 21) -> dict[str, pd.DataFram
         "fraction_altered": fraction_altered(segments).to_frame(),
     }
 
-# %% ../../nbs/copynumber/candidates.ipynb #e68f4dba
+# %% ../../nbs/copynumber/candidates.ipynb #361ad9ea
 class Fit(NamedTuple):
     """A trained candidate: the rows of its prototypes (if it has any), and one SVM for each cost."""
 
@@ -99,7 +99,7 @@ class Task:
         """Rows x costs: the SVMs' scores. Above zero means "case"."""
         return self.features(fit.candidate, rows, fit.prototypes) @ fit.weights.T + fit.intercepts
 
-
+# %% ../../nbs/copynumber/candidates.ipynb #10f75bc5
 def make_task(segments: Segments, *, outside: int = 0, prototype_class: bool = False, bins: int = 21) -> Task:
     """The task of these samples. The last `outside` of them, if any, are the prototypes instead of one class."""
     profiles = {name: table.to_numpy() for name, table in all_profiles(segments, bins=bins).items()}

@@ -28,14 +28,13 @@ def _ratio(hits: Floats, chances: Floats | Bools) -> tuple[Floats, Floats]:
 def _variance(influence: Floats, patients: Ints) -> Floats:
     return np.asarray(2 * (pd.DataFrame(influence).groupby(patients).sum().to_numpy() ** 2).sum(axis=0))
 
-# %% ../../nbs/copynumber/indices.ipynb #d70c354b
+# %% ../../nbs/copynumber/indices.ipynb #c18046f6
 def _wilson(share: Floats, variance: Floats, most: Floats | float, quantile: float) -> tuple[Floats, Floats]:
     tosses = np.divide(share * (1 - share), variance, out=np.full(len(share), np.inf), where=variance > 1e-12)
     pull = quantile**2 / np.clip(np.minimum(tosses, most), 1e-9, None)
     half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return ((share + pull / 2 - half) / (1 + pull)).clip(0, share), ((share + pull / 2 + half) / (1 + pull)).clip(
-        share, 1
-    )
+    low, high = ((share + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
+    return low.clip(0, share), high.clip(share, 1)
 
 # %% ../../nbs/copynumber/indices.ipynb #498d314f
 INDICES = ("sensitivity", "specificity", "ppv", "npv")

@@ -18,7 +18,7 @@ from .profiles import fraction_altered
 from ..data.segments import Segments
 from ..stats.resampling import Bools, Floats
 
-# %% ../../nbs/copynumber/model.ipynb #9eed678c
+# %% ../../nbs/copynumber/model.ipynb #8f95120d
 class _Voter(NamedTuple):
     candidate: Candidate
     prototypes: Floats | None
@@ -53,7 +53,7 @@ class Model:
         calls = {"score": score, "predicted": np.where(score > 0, self.case, self.control), "unfamiliar": unfamiliar}
         return pd.DataFrame(calls, index=measured).astype({"unfamiliar": "boolean"}).reindex(segments.clinical.index)
 
-
+# %% ../../nbs/copynumber/model.ipynb #17f44e41
 def fit_model(task: Task, is_case: Bools, votes: Floats, *, control: str, case: str) -> Model:
     """Train on all of a task's samples the machines that have a share in `votes` (candidates x costs)."""
     voters = []

@@ -107,7 +107,7 @@ def row_aucs(validation: Validation, is_case: Bools) -> Floats:
     """The held-out AUC of each row."""
     return np.asarray(placements(validation.scores, is_case, validation.folds)[is_case].mean(axis=0))
 
-# %% ../../nbs/copynumber/nested.ipynb #0c4a9b3b
+# %% ../../nbs/copynumber/nested.ipynb #3a40da3a
 @dataclass(frozen=True)
 class _LeakyTask(Task):
     all_labels: Bools
@@ -117,7 +117,7 @@ class _LeakyTask(Task):
 
     def features(self, candidate: Candidate, rows: Ints, prototypes: Ints | None) -> Singles:
         table = self.tables[candidate[:2]][rows]
-        return table if prototypes is None else np.ascontiguousarray(table[:, prototypes])
+        return table if prototypes is None else table.take(prototypes, axis=1)
 
 
 def leaky_validation(task: Task, is_case: Bools, folds: Ints | None) -> Validation:

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['plot_gains_and_losses', 'plot_distributions', 'plot_dissimilarity_map', 'plot_roc', 'plot_leak']
 
-# %% ../../nbs/copynumber/plots.ipynb #3e3d3152
+# %% ../../nbs/copynumber/plots.ipynb #cf9a2d64
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FixedLocator, PercentFormatter
 from sklearn.base import clone
 
 from .candidates import ROWS
@@ -52,18 +52,20 @@ def plot_gains_and_losses(shares: pd.DataFrame, *, title: str = "") -> Figure:
     figure.suptitle(plain(title), x=0.01, ha="left")
     return figure
 
-# %% ../../nbs/copynumber/plots.ipynb #f17beb41
+# %% ../../nbs/copynumber/plots.ipynb #d77c6f46
 def plot_distributions(histograms: pd.DataFrame, groups: pd.Series, *, ax: Axes | None = None) -> Axes:
     """The mean of each group's `distributions`. `groups` is a Series by sample id."""
     ax, groups = axes(ax), groups.astype("category")
     colour = colours(groups.cat.categories)
     for group, rows in histograms.groupby(groups, observed=True):
         ax.plot(histograms.columns, rows.mean(), marker=".", color=colour[group], label=plain(group))
-    ax.set(xlabel="log2 ratio", ylabel="mean share")
+    ax.set_yscale("function", functions=(lambda y: np.sign(y) * np.sqrt(np.abs(y)), lambda y: y * np.abs(y)))
+    ax.yaxis.set(major_locator=FixedLocator([0, 0.01, 0.05, 0.1, 0.25, 0.5, 1]), major_formatter=PercentFormatter(1, 0))
+    ax.set(xlabel="log2 ratio", ylabel="mean share (square-root scale)", ylim=(0, None))
     ax.legend()
     return ax
 
-
+# %% ../../nbs/copynumber/plots.ipynb #d2a68ed7
 def plot_dissimilarity_map(
     profiles: pd.DataFrame,
     groups: pd.Series,
@@ -79,7 +81,7 @@ def plot_dissimilarity_map(
     figure, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.6), layout="constrained")
     ordered = block[np.lexsort((block.mean(axis=1), groups.cat.codes))][:, block.mean(axis=0).argsort()]
     image = left.imshow(ordered, aspect="auto", cmap=SEQUENTIAL, vmin=0, vmax=np.quantile(block, 0.98))
-    figure.colorbar(image, ax=left, label=f"{representation.measure} dissimilarity", extend="max")
+    figure.colorbar(image, ax=left, label=f"dissimilarity ({representation.measure})", extend="max")
     sizes = groups.value_counts(sort=False).loc[lambda counts: counts > 0]
     for edge in sizes.cumsum().iloc[:-1]:
         left.axhline(edge - 0.5, color="white", linewidth=1.5)
@@ -94,10 +96,10 @@ def plot_dissimilarity_map(
             *points[groups == group].T, s=18, alpha=0.75, linewidth=0, color=colour[group], label=plain(group)
         )
     right.set(xlabel="first principal component", ylabel="second principal component")
-    right.legend()
+    right.legend(loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0)
     return figure
 
-# %% ../../nbs/copynumber/plots.ipynb #534abcaf
+# %% ../../nbs/copynumber/plots.ipynb #243a4300
 def _title(result: Progression) -> str:
     return plain(f"{result.control} against {result.case}{', simulated' * result.simulated}")
 
@@ -124,8 +126,8 @@ def plot_leak(result: Progression, *, ax: Axes | None = None) -> Axes:
         ax.barh(places, high - low, 0.8, low, color="0.9", label="95% of shuffles")
     ax.hlines(places, table["auc_low"], table["auc_high"], color=PALETTE[0])
     ax.plot(table["auc"], places, "o", color=PALETTE[0], label="honest")
-    ax.plot(result.leaky["auc"], places + 0.22, "^", color=INSIDE, label="leaky")
-    ax.plot(result.apparent["auc"], places + 0.22, "x", color="black", label="apparent")
+    ax.plot(result.leaky["auc"], places - 0.25, "^", color=INSIDE, label="leaky")
+    ax.plot(result.apparent["auc"], places + 0.25, "x", color="black", label="apparent")
     ax.axvline(0.5, color=OUTSIDE, linewidth=0.8, linestyle=":")
     ax.set_yticks(places, ROWS)
     ax.set(title=_title(result), xlabel="AUC", xlim=(0, 1.03), ylim=(len(ROWS) - 0.4, -0.6))

@@ -66,7 +66,13 @@ def check_effort(repeats: int, permutations: int) -> None:
     if repeats < 1 or permutations < 0:
         raise InputError(f"repeats must be 1 or more and permutations 0 or more, not {repeats} and {permutations}.")
 
-# %% ../../nbs/copynumber/progression.ipynb #42d3dfc1
+# %% ../../nbs/copynumber/progression.ipynb #f0dd4a06
+def _candidates(inner: Floats) -> pd.DataFrame:
+    """Each candidate's mean inner AUC and share of the vote, from training sets x candidates x costs."""
+    votes = np.mean([choose(aucs)[..., list(ROWS).index("selected")].sum(axis=1) for aucs in inner], axis=0)
+    return pd.DataFrame(CANDIDATES).assign(inner_auc=inner.mean(axis=(0, 2)), vote=votes)
+
+# %% ../../nbs/copynumber/progression.ipynb #340249ae
 def classify_progression(
     segments: Segments,
     *,
@@ -106,7 +112,6 @@ def classify_progression(
     table.insert(3, "p_value", p_value(table["auc"], null) if permutations else np.nan)
 
     inner, names = np.concatenate([each.aucs for each in honest]), {"control": str(control), "case": str(case)}
-    votes = np.mean([choose(aucs)[..., list(ROWS).index("selected")].sum(axis=1) for aucs in inner], axis=0)
     final, plain = choose(inner.mean(axis=0)), ["auc", "balanced_accuracy", *INDICES]
     return Progression(
         table=table,
@@ -115,7 +120,7 @@ def classify_progression(
         scores=pd.DataFrame(np.mean([each.scores for each in honest], axis=0), roles.is_case.index, list(ROWS)),
         roc=roc_curves(honest, is_case),
         null=null,
-        candidates=pd.DataFrame(CANDIDATES).assign(inner_auc=inner.mean(axis=(0, 2)), vote=votes),
+        candidates=_candidates(inner),
         is_case=roles.is_case,
         prototypes=roles.prototypes,
         simulated=segments.simulated,

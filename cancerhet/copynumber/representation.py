@@ -18,8 +18,8 @@ from .dissimilarities import dissimilarity
 from ..data.errors import InputError, some
 from ..stats.resampling import Floats, Ints, Seed
 
-# %% ../../nbs/copynumber/representation.ipynb #27b51419
-@njit(cache=True, nogil=True)
+# %% ../../nbs/copynumber/representation.ipynb #5f698911
+@njit(cache=True, nogil=True, fastmath=True)
 def to_prototypes(matrix: NDArray[np.float32], rows: Ints, prototypes: Ints, patients: Ints) -> NDArray[np.float32]:
     """`matrix[rows, prototypes]`, with the cells between samples of one patient replaced by the mean of the others."""
     block = np.empty((len(rows), len(prototypes)), dtype=np.float32)
@@ -30,6 +30,7 @@ def to_prototypes(matrix: NDArray[np.float32], rows: Ints, prototypes: Ints, pat
         source, patient, own = matrix[rows[i]], patients[rows[i]], 0
         for j in range(len(prototypes)):
             block[i, j] = source[np.uint64(prototypes[j])]  # unsigned, to skip the test for a negative index
+        for j in range(len(prototypes)):  # a loop of its own, which the compiler can vectorise
             own += owners[j] == patient
         if own:
             total = 0.0
@@ -40,15 +41,18 @@ def to_prototypes(matrix: NDArray[np.float32], rows: Ints, prototypes: Ints, pat
                     block[i, j] = total / max(len(prototypes) - own, 1)
     return block
 
-# %% ../../nbs/copynumber/representation.ipynb #63e9cadf
+# %% ../../nbs/copynumber/representation.ipynb #6ca38411
 @njit(cache=True, nogil=True)
 def k_centres(matrix: NDArray[np.float32], rows: Ints, k: int) -> Ints:
     """`k` of `rows`, spread out: the medoid, then each time the row farthest from its nearest chosen one."""
     chosen, gaps = np.empty(min(k, len(rows)), dtype=np.int64), np.zeros(len(rows), dtype=np.float32)
+    totals = np.zeros(matrix.shape[1], dtype=np.float32)
     for row in rows:
         source = matrix[row]
-        for i in range(len(rows)):
-            gaps[i] -= source[np.uint64(rows[i])]
+        for i in range(len(totals)):  # adding whole rows is faster than picking from them
+            totals[i] += source[i]
+    for i in range(len(rows)):
+        gaps[i] = -totals[rows[i]]
     for step in range(len(chosen)):
         best = 0
         for i in range(len(rows)):
@@ -61,7 +65,17 @@ def k_centres(matrix: NDArray[np.float32], rows: Ints, k: int) -> Ints:
         gaps[best] = -1
     return chosen
 
-# %% ../../nbs/copynumber/representation.ipynb #91be649c
+# %% ../../nbs/copynumber/representation.ipynb #3a3d9936
+def _select(matrix: NDArray[np.float32], pool: Ints, selection: str, k: int, rng: Seed) -> Ints:
+    if selection == "centres":
+        return k_centres(matrix, pool, k)
+    if selection == "random":
+        return np.random.default_rng(rng).permutation(pool)[:k]
+    if selection != "all":
+        raise InputError(f'There is no selection "{selection}": use {some(["all", "centres", "random"])}.')
+    return pool
+
+# %% ../../nbs/copynumber/representation.ipynb #3023f6b9
 class DissimilarityRepresentation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Turns profiles (histograms, or arm means for "positional") into dissimilarities to `prototypes_`.
 
@@ -111,12 +125,7 @@ class DissimilarityRepresentation(ClassNamePrefixFeaturesOutMixin, TransformerMi
                 f"{len(pool)} samples. For a class that is not in y, pass its profiles as reference=."
             )
         matrix = self._between(profiles, profiles)
-        if self.selection == "centres":
-            pool = k_centres(matrix, pool, self.n_prototypes)
-        elif self.selection == "random":
-            pool = np.random.default_rng(self.rng).permutation(pool)[: self.n_prototypes]
-        elif self.selection != "all":
-            raise InputError(f'There is no selection "{self.selection}": use {some(["all", "centres", "random"])}.')
+        pool = _select(matrix, pool, self.selection, self.n_prototypes, self.rng)
         self.prototypes_, self._n_features_out = profiles[pool], len(pool)
         return to_prototypes(matrix, rows, pool, owners)
 

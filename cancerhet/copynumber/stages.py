@@ -35,7 +35,7 @@ def merge_stages(labels: pd.Series) -> pd.Series:
     merged = labels.astype(object).map(lambda value: main_stage(value) or value, na_action="ignore")
     return merged.astype(pd.CategoricalDtype(sorted(merged.dropna().unique(), key=str), ordered=True))
 
-# %% ../../nbs/copynumber/stages.ipynb #9fbc1ea1
+# %% ../../nbs/copynumber/stages.ipynb #78c27b4a
 class Roles(NamedTuple):
     """`is_case` by sample id, the ids of prototypes from `outside` the task, the prototypes' class, and notes."""
 
@@ -45,7 +45,7 @@ class Roles(NamedTuple):
     prototypes_are_cases: bool
     notes: tuple[str, ...]
 
-
+# %% ../../nbs/copynumber/stages.ipynb #4eb26b16
 def assign_roles(segments: Segments, label: str, control: object, case: object, prototypes: object = None) -> Roles:
     """The samples of one task, in order of id. Raises `InputError` if the task cannot be cross-validated."""
     written, patients, notes = segments.labels(label).sort_index(), segments.patients, []

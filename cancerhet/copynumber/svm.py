@@ -36,32 +36,41 @@ def _standardise(features: Singles, shares: Singles) -> tuple[Singles, Singles, 
         z[i, p] = 1
     return z, centre, factor
 
-# %% ../../nbs/copynumber/svm.ipynb #b224a2cc
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../nbs/copynumber/svm.ipynb #2c50d0e4
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _descend(z: Singles, is_case: Bools, ridge: Singles, tolerance: float, alpha: Singles, w: Singles) -> None:
     n, p = z.shape
-    order, reach = np.empty(n, dtype=np.uint64), np.empty(n, dtype=np.float32)
+    order, reach, y = np.empty(n, dtype=np.uint64), np.empty(n, dtype=np.float32), np.empty(n, dtype=np.float32)
     for k in range(n):
         curvature = ridge[k]
         for j in range(p):
             curvature += z[k, j] * z[k, j]
-        order[k], reach[k] = k, 1 / curvature
+        order[k], reach[k], y[k] = k, 1 / curvature, 1 if is_case[k] else -1
     state, zero, one = 1, np.float32(0), np.float32(1)
     for _ in range(1000):
         for k in range(n - 1, 0, -1):  # a fixed pseudo-random shuffle, so that a fit depends on its data alone
             state = (state * 1664525 + 1013904223) & 0xFFFFFFFF
             other = (state * (k + 1)) >> 32
             order[k], order[other] = order[other], order[k]
-        worst = zero
-        for i in order:
-            score, sign = zero, one if is_case[i] else -one
+        worst, move_a, move_b, last_a, last_b = zero, zero, zero, order[0], order[0]
+        for k in range(0, n, 2):
+            a, b = order[k], order[min(k + 1, n - 1)]  # an odd one out pairs with itself, and its second step is 0
+            score_a, score_b, overlap = zero, zero, zero
             for j in range(p):
-                score += w[j] * z[i, j]
-            step = max(-alpha[i], (one - sign * score - alpha[i] * ridge[i]) * reach[i])
-            alpha[i] += step
-            worst = max(worst, abs(step) / reach[i])
-            for j in range(p):
-                w[j] += step * sign * z[i, j]
+                weight = w[j] + move_a * z[last_a, j] + move_b * z[last_b, j]  # the steps of the pair before
+                score_a += weight * z[a, j]
+                score_b += weight * z[b, j]
+                overlap += z[a, j] * z[b, j]
+                w[j] = weight
+            step_a = max(-alpha[a], (one - y[a] * score_a - alpha[a] * ridge[a]) * reach[a])
+            alpha[a] += step_a
+            score_b += step_a * y[a] * overlap
+            step_b = max(-alpha[b], (one - y[b] * score_b - alpha[b] * ridge[b]) * reach[b])
+            alpha[b] += step_b
+            worst = max(worst, abs(step_a) / reach[a], abs(step_b) / reach[b])
+            move_a, move_b, last_a, last_b = step_a * y[a], step_b * y[b], a, b
+        for j in range(p):
+            w[j] += move_a * z[last_a, j] + move_b * z[last_b, j]
         if worst < tolerance:
             break
 
