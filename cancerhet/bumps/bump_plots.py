@@ -20,10 +20,10 @@ from ..data.errors import InputError
 from ..figures.survival import plot_survival
 from ..figures.theme import INSIDE, OUTSIDE, plain
 
-# %% ../../nbs/bumps/bump_plots.ipynb #65a2fe1d
+# %% ../../nbs/bumps/bump_plots.ipynb #1c6a840b
 def _view(bump: Bump) -> pd.DataFrame:
     """The scores on the defining component and two neighbours, repeated if there are too few."""
-    return bump.rotation.scores.iloc[:, (bump.axes * 3)[:3]]
+    return bump.rotation.scores.iloc[:, (bump.axes * 3)[:3]].add_prefix("Component ")
 
 
 def _limits(bump: Bump, stages: pd.Series) -> list[float]:
@@ -36,7 +36,7 @@ def plot_box(bump: Bump, stages: pd.Series) -> Figure:
     """The partition's samples on three components, marked by stage, with the bump's boundary."""
     view = _view(bump)[bump.rotation.partition.samples]
     stages, (z, x, y) = stages[view.index], view.to_numpy().T
-    figure = plt.figure(figsize=(6, 4.4))
+    figure = plt.figure(figsize=(5.6, 3.8))
     ax: Any = figure.add_subplot(projection="3d")
     shades = np.where(bump.members[view.index], INSIDE, OUTSIDE)
     for k, stage in enumerate(stages.dropna().unique().sort_values()):
@@ -49,11 +49,11 @@ def plot_box(bump: Bump, stages: pd.Series) -> Figure:
     ax.set(zlabel=view.columns[0], xlabel=view.columns[1], ylabel=view.columns[2])
     ax.locator_params(nbins=4)
     ax.view_init(elev=10)
-    ax.set_box_aspect(None, zoom=0.9)
+    ax.set_box_aspect((1, 1, 1), zoom=0.98)
     figure.legend(loc="outside right center")
     return figure
 
-# %% ../../nbs/bumps/bump_plots.ipynb #c814167c
+# %% ../../nbs/bumps/bump_plots.ipynb #25f89c4c
 def _panels(count: int) -> tuple[Figure, Any]:
     columns, rows = min(count, 4), -(-count // 4)
     figure, grid = plt.subplots(rows, columns, figsize=(9, 2.6 * rows), sharex=True, sharey=True, squeeze=False)
@@ -71,7 +71,7 @@ def plot_validation(p_values: pd.DataFrame) -> Figure:
         ax.hist(p.dropna() - 1e-9, bins=np.linspace(0, 1, 21))
         ax.axvline(0.05, color=INSIDE, linewidth=1)
         counted = f"{(p <= 0.05).sum()} of {p.count()} ≤ 0.05" if p.count() else "too few samples"
-        ax.set(xlabel="Cramér p-value", title=f"{plain(stage)}: {counted}")
+        ax.set(xlabel="Cramér p-value", xticks=[0, 0.5, 1], title=f"{plain(stage)}: {counted}")
     panels[0].set_ylabel("Random rules")
     return figure
 
@@ -94,7 +94,7 @@ def plot_stages(bump: Bump, stages: pd.Series) -> Figure:
     panels[0].set_ylabel(view.columns[1])
     return figure
 
-# %% ../../nbs/bumps/bump_plots.ipynb #f5910827
+# %% ../../nbs/bumps/bump_plots.ipynb #c1b0d6df
 def plot_stage_survival(bump: Bump, cohort: Cohort, label: str, *, case: str | None = None) -> Figure:
     """Survival inside and outside the bump in the first stage, and in the last or in `case`."""
     if cohort.survival is None:
@@ -112,5 +112,5 @@ def plot_stage_survival(bump: Bump, cohort: Cohort, label: str, *, case: str | N
     panels[2].scatter(score, outcome["time"], edgecolors=edges, c=edges.where(outcome["event"], "white"), s=18)
     for limit in _limits(bump, stages[outcome.index]):
         panels[2].axvline(limit, color="black", linestyle="--", linewidth=1)
-    panels[2].set(xlabel=score.name, ylabel=plain(cohort.time), title=f"{plain(stage)}; open: censored")
+    panels[2].set(xlabel=score.name, ylabel=panels[1].get_xlabel(), title=f"{plain(stage)}; open: censored")
     return figure

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Bumps', 'hunt_bumps']
 
-# %% ../../nbs/bumps/hunt.ipynb #81f2bdf8
+# %% ../../nbs/bumps/hunt.ipynb #33b1d736
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -15,8 +16,7 @@ import pandas as pd
 from .leaves import Partition, split_cohort, whole_cohort
 from .modes import mode_test
 from .partition import PrunedTree, eligibility
-from .prim import Prim
-from .published import prototypes
+from .published import prototype_boxes, prototypes
 from .rotation import Box, Rotation, rotate
 from .sparse_pca import SparsePCA
 from .survival import RiskBox, hunt_risk
@@ -53,7 +53,7 @@ class Bumps:
     def _repr_html_(self) -> str:
         return f"<p>{len(self.table)} bump(s) in {len(self.leaves)} partition(s)</p>{self.table.to_html()}"
 
-# %% ../../nbs/bumps/hunt.ipynb #f4a3db17
+# %% ../../nbs/bumps/hunt.ipynb #8ff6bbc3
 def _prototype_boxes(cohort: Cohort, rotation: Rotation, rng: Seed) -> list[Box]:
     leaf, scores = rotation.partition, rotation.scores.to_numpy()
     if not prototypes(leaf).any():
@@ -61,12 +61,11 @@ def _prototype_boxes(cohort: Cohort, rotation: Rotation, rng: Seed) -> list[Box]
     test = mode_test(scores[leaf.samples], prototypes(leaf), patients=cohort.patients[leaf.samples].to_numpy(), rng=rng)
     if (modes := test.modes()) == 1:
         return []
-    alpha, beta = test.tuning(modes)
-    prim = Prim(alpha=alpha, beta=beta, max_boxes=modes - 1).fit(scores[leaf.samples], prototypes(leaf))
     p_value = float(test.p_values["permutation"].iloc[0])
-    return [Box(low - 1e-9, high + 1e-9, p_value) for low, high in zip(prim.lower_, prim.upper_, strict=True)]
+    boxes = prototype_boxes(scores, leaf, test.tuning(modes), modes - 1)
+    return [Box(box.lower - 1e-9, box.upper + 1e-9, p_value) for box in boxes]
 
-# %% ../../nbs/bumps/hunt.ipynb #0441ee4f
+# %% ../../nbs/bumps/hunt.ipynb #7278dbec
 def _collect(
     cohort: Cohort, label: str | None, found: list[tuple[Rotation, Box]], verdict: str
 ) -> tuple[Rules, dict[str, tuple[Rotation, Box]]]:
@@ -89,6 +88,14 @@ def _leaf_table(cohort: Cohort, label: str | None, tree: Any, leaves: dict[int, 
         table["eligibility"] = eligibility(tree, x, labels, patients=patients, rng=rng).reindex(list(leaves)).to_numpy()
     return table
 
+
+def _bump_table(members: pd.DataFrame, rules: Rules, found: Iterable[tuple[Rotation, Box]]) -> pd.DataFrame:
+    rows = [
+        (members[rule.name].sum(), rotation.partition.name, box.p_value, " and ".join(map(str, rule.conditions)))
+        for (rotation, box), rule in zip(found, rules.rules, strict=True)
+    ]
+    return pd.DataFrame(rows, members.columns, ["size", "partition", "p_adjusted", "rule"])
+
 # %% ../../nbs/bumps/hunt.ipynb #f15eb2a7
 def _survival_bumps(cohort: Cohort, label: str | None, rng: Seed) -> Bumps:
     risk = hunt_risk(cohort, label=label, rng=rng)
@@ -109,7 +116,7 @@ def _survival_bumps(cohort: Cohort, label: str | None, rng: Seed) -> Bumps:
     leaves = pd.DataFrame({"samples": len(members), "conditions": ""}, ["all"])
     return Bumps(table, members, prediction.scores, rules, None, leaves, {}, {}, risk)
 
-# %% ../../nbs/bumps/hunt.ipynb #722ebb6a
+# %% ../../nbs/bumps/hunt.ipynb #6a02e6b0
 def hunt_bumps(
     cohort: Cohort,
     *,
@@ -154,15 +161,8 @@ def hunt_bumps(
     found = [(rotation, box) for rotation in rotations for box in boxes_of(rotation)]
     rules, kept = _collect(cohort, label, found, "discrete" if density else "enriched")
     prediction = rules.apply(cohort)
-    rows = [
-        (rotation.partition.name, box.p_value, " and ".join(map(str, rule.conditions)))
-        for (rotation, box), rule in zip(kept.values(), rules.rules, strict=True)
-    ]
     members = prediction.members.fillna(False).astype(bool)
-    table = pd.DataFrame(rows, members.columns, ["partition", "p_adjusted", "rule"])
-    table.insert(0, "size", members.sum())
+    table, parts = _bump_table(members, rules, kept.values()), _leaf_table(cohort, label, tree, leaves, rng)
     by_name = {rotation.partition.name: rotation for rotation in rotations}
     boxes = {name: box for name, (_, box) in kept.items()}
-    return Bumps(
-        table, members, prediction.scores, rules, tree, _leaf_table(cohort, label, tree, leaves, rng), by_name, boxes
-    )
+    return Bumps(table, members, prediction.scores, rules, tree, parts, by_name, boxes)

@@ -19,7 +19,7 @@ from ..data.errors import InputError
 from ..stats.conditions import Condition
 from ..stats.resampling import Bools, Floats, Ints
 
-# %% ../../nbs/bumps/leaves.ipynb #d0a58dc2
+# %% ../../nbs/bumps/leaves.ipynb #6fa77ad5
 @dataclass(frozen=True)
 class Partition:
     """Some samples of a cohort, and the conditions on genes that select them. Arrays run over the whole cohort."""
@@ -45,9 +45,8 @@ def _partition(cohort: Cohort, name: str, samples: Bools, classes: Ints, conditi
 
 def whole_cohort(cohort: Cohort, label: str | None = None) -> Partition:
     """The partition that holds every sample. Refuses a cohort or a label in which no search makes sense."""
-    n, patients = len(cohort.expression), cohort.patients.nunique()
-    if patients < 10:
-        raise InputError(f"A search for subgroups needs at least 10 patients, but this cohort has {patients}.")
+    cohort.require_patients(10)
+    n = len(cohort.expression)
     if (varying := int((np.ptp(cohort.expression.to_numpy(), axis=0) > 0).sum())) < 3:
         raise InputError(f"A signature needs at least 3 features that vary, but this cohort has {varying}.")
     classes = np.zeros(n, dtype=int)

@@ -80,7 +80,7 @@ def plot_shrinkage(model: SparsePCA) -> Figure:
         figure.colorbar(dots, ax=ax, label=f"{column.upper()} (%)")
     return figure
 
-# %% ../../nbs/bumps/plots.ipynb #0bb48c2d
+# %% ../../nbs/bumps/plots.ipynb #2ea192be
 def plot_modes(test: ModeTest, tuning: tuple[float, float] | None = None) -> Figure:
     """The surface m(alpha, beta), and the p-value of each number of modes."""
     figure, (surface, steps) = plt.subplots(1, 2, figsize=(8, 3))
@@ -94,7 +94,7 @@ def plot_modes(test: ModeTest, tuning: tuple[float, float] | None = None) -> Fig
     surface.set(xlabel="Least support, β", ylabel="Peeling share, α", title="Boxes kept, plus the remainder")
     for name, p in test.p_values.items():
         steps.step(p.index, p, "o-", where="mid", label=name)
-    steps.axhline(0.05, color=INSIDE, linewidth=1)
+    steps.axhline(0.05, color="black", linestyle=":", linewidth=1)
     steps.set(xlabel="Modes under the null hypothesis", ylabel="p-value", ylim=(0, 1.05), xticks=test.p_values.index)
     steps.legend()
     return figure

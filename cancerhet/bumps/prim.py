@@ -5,7 +5,10 @@
 # %% auto #0
 __all__ = ['paste', 'drop_redundant', 'Prim']
 
-# %% ../../nbs/bumps/prim.ipynb #ffb9daf5
+# %% ../../nbs/bumps/prim.ipynb #db7f8a60
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -15,10 +18,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..data.errors import InputError
 from ..stats.peeling import Peeler, Trajectory, in_box
-from ..stats.resampling import Floats, Ints
+from ..stats.resampling import Bools, Floats, Ints
 from ..stats.trees import Condition
 
-# %% ../../nbs/bumps/prim.ipynb #c8cb7c99
+# %% ../../nbs/bumps/prim.ipynb #6700388a
+_Limits = tuple[Floats, Floats]
+
+
 def _faces(X: Floats, lower: Floats, upper: Floats) -> tuple[Floats, Ints, Floats]:
     """All limits as lower limits, which of them are in use, and the samples' values along each of those."""
     limits = np.r_[lower, -upper].astype(float)
@@ -67,7 +73,30 @@ def drop_redundant(X: Floats, y: Floats, lower: Floats, upper: Floats) -> tuple[
         used, beyond = np.delete(used, face), np.delete(beyond, face, axis=0)
     return limits[: len(lower)], -limits[len(lower) :]
 
-# %% ../../nbs/bumps/prim.ipynb #e9f255cd
+# %% ../../nbs/bumps/prim.ipynb #8467536b
+def _cover(
+    X: Floats, y: Floats, find: Callable[[Bools], _Limits], least: float, threshold: float
+) -> Iterator[tuple[_Limits, Bools]]:
+    """Each box that `find` draws among the samples not yet covered, and the samples that it adds."""
+    rest = np.ones(len(y), dtype=bool)
+    while rest.sum() >= least - 1e-9:
+        inside = rest & in_box(X, *(box := find(rest)))
+        if _no_lower(threshold, y[inside].mean()):
+            return
+        yield box, inside
+        rest &= ~inside
+
+
+def _conditions(names: Iterable[Hashable], lower: Floats, upper: Floats) -> list[Condition]:
+    """The limits of a box that are in use, by name."""
+    return [
+        (name, sign, float(limit))
+        for name, low, high in zip(names, lower, upper, strict=True)
+        for sign, limit in ((">=", low), ("<=", high))
+        if np.isfinite(limit)
+    ]
+
+# %% ../../nbs/bumps/prim.ipynb #de7bab4f
 class Prim(RegressorMixin, BaseEstimator):
     """Boxes in which the mean of a real or 0/1 response is high.
 
@@ -90,8 +119,9 @@ class Prim(RegressorMixin, BaseEstimator):
         self.alpha, self.beta, self.threshold = alpha, beta, threshold
         self.max_boxes, self.paste, self.simplify = max_boxes, paste, simplify
 
-    def _finish(self, X: Floats, y: Floats, path: Trajectory) -> tuple[Floats, Floats]:
-        box = path.lower[-1], path.upper[-1]
+    def _find(self, X: Floats, y: Floats, peeler: Peeler, rest: Bools) -> _Limits:
+        self.trajectories_.append(path := peeler.peel(y, alpha=self.alpha, least=self.beta * len(y), among=rest))
+        X, y, box = X[rest], y[rest], (path.lower[-1], path.upper[-1])
         box = box if self.paste is None else paste(X, y, *box, share=self.paste)
         return drop_redundant(X, y, *box) if self.simplify else box
 
@@ -100,23 +130,14 @@ class Prim(RegressorMixin, BaseEstimator):
         if not (0 < self.alpha < 1 and 0 < self.beta < 1):
             raise InputError(f"alpha and beta are shares between 0 and 1, not {self.alpha} and {self.beta}.")
         values, response = validate_data(self, X, y, dtype=float, y_numeric=True)
-        response, n = response.astype(float), len(values)
+        response = response.astype(float)
         threshold = response.mean() if self.threshold is None else self.threshold
-        peeler, rest = Peeler(values), np.ones(n, dtype=bool)
         self.trajectories_: list[Trajectory] = []
-        boxes: list[tuple[Floats, Floats]] = []
-        groups = []
-        while rest.sum() >= self.beta * n - 1e-9 and len(boxes) != self.max_boxes:
-            self.trajectories_.append(path := peeler.peel(response, alpha=self.alpha, least=self.beta * n, among=rest))
-            box = self._finish(values[rest], response[rest], path)
-            inside = rest & in_box(values, *box)
-            if _no_lower(threshold, response[inside].mean()):
-                break
-            boxes.append(box)
-            groups.append(response[inside])
-            rest &= ~inside
-        groups.append(response[rest])
-        self.lower_, self.upper_ = np.reshape(boxes, (-1, 2, values.shape[1])).transpose(1, 0, 2)
+        find = partial(self._find, values, response, Peeler(values))
+        found = list(islice(_cover(values, response, find, self.beta * len(values), threshold), self.max_boxes))
+        self.lower_, self.upper_ = np.reshape([box for box, _ in found], (-1, 2, values.shape[1])).transpose(1, 0, 2)
+        taken = np.array([inside for _, inside in found], dtype=bool).reshape(-1, len(values))
+        groups = [response[inside] for inside in (*taken, ~taken.any(axis=0))]
         self.sizes_ = np.array([len(group) for group in groups])
         self.means_ = np.array([(group if len(group) else response).mean() for group in groups])
         return self
@@ -139,12 +160,4 @@ class Prim(RegressorMixin, BaseEstimator):
         """For each box, its (column, ">=" or "<=", limit). An unnamed column goes by its position."""
         check_is_fitted(self)
         names = getattr(self, "feature_names_in_", range(self.n_features_in_))
-        return [
-            [
-                (name, sign, float(limit))
-                for name, low, high in zip(names, lower, upper, strict=True)
-                for sign, limit in ((">=", low), ("<=", high))
-                if np.isfinite(limit)
-            ]
-            for lower, upper in zip(self.lower_, self.upper_, strict=True)
-        ]
+        return [_conditions(names, *box) for box in zip(self.lower_, self.upper_, strict=True)]
