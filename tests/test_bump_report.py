@@ -24,7 +24,7 @@ def show_all(cohort):
     page.figure = lambda figure, name, caption="": names.append(name)
     for show in (pages.show_partition, pages.show_shrinkage, pages.show_modes, pages.show_validation):
         show(page, analysis)
-    for show in (pages.show_survival, pages.show_ontology):
+    for show in (pages.show_gap, pages.show_survival, pages.show_ontology):
         show(page, analysis)
     for show in (pages.show_boxes, pages.show_stages, pages.show_pathways, pages.show_risk):
         show(page, analysis, rng=0)
@@ -41,8 +41,13 @@ def test_a_cohort_with_no_bump_says_so_and_completes():
 def test_a_planted_bump_gets_every_figure_without_gene_symbols():
     simulation = ch.simulate.staged(shift=3, n_genes=1200, rng=3)
     analysis, figures = show_all(simulation.cohort)
-    assert {"figure_4_calibrated", "figure_5", "figure_6_published", "figure_7_calibrated"} <= set(figures)
+    assert {"gap", "figure_4_calibrated", "figure_5", "figure_6_published", "figure_7_calibrated"} <= set(figures)
     assert ch.simulate.recovery(simulation.truth, analysis.followed["calibrated"].bump.members.to_frame()) > 0.9
+    assert "its patients fare worse" in answer(analysis)[0]  # the planted hazard ratio is 2
+
+
+def test_the_stage_of_interest_is_found_whatever_its_case():
+    assert load(case="mets").case == "METS"
 
 
 def test_the_published_box_holds_the_samples_within_its_limits():
@@ -57,7 +62,7 @@ def test_the_published_box_holds_the_samples_within_its_limits():
         ({"expression": "x.tsv"}, "--label"),
         ({"sparsity": "some"}, "sparsity"),
         ({"covariate": ["height"]}, "height"),
-        ({"case": "E"}, "no stage"),
+        ({"case": "E"}, "no class"),
     ],
 )
 def test_bad_input(options, cause):

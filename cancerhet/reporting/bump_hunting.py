@@ -30,7 +30,7 @@ from ..data.simulate import staged
 from .inputs import cohort_or_default, listed
 from ..stats.enrichment import enrich
 
-# %% ../../nbs/reporting/bump_hunting.ipynb #7ebf7c2f
+# %% ../../nbs/reporting/bump_hunting.ipynb #5ebfaed1
 def simulated_colon() -> Cohort:
     """A simulated cohort of the paper's shape, with real gene symbols."""
     generator, theme = np.random.default_rng(0), sorted(go_sets()["acute inflammatory response"])
@@ -84,7 +84,7 @@ def load(
     layout = {"platform": platform, "scale": scale, "orientation": orientation, "decimal": decimal}
     cohort = cohort_or_default(simulated_colon, expression, clinical=clinical, **layout, **columns)
     whole_cohort(cohort, label := label or "stage")
-    stage_of_interest(cohort, label, case)
+    case = None if case is None else stage_of_interest(cohort, label, case)
     for name in listed(covariate):
         cohort.column(name)
     read_collections(*listed(gene_sets))

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from .bump_hunting import Analysis, FollowUp
 
-# %% ../../nbs/reporting/bump_hunting_text.ipynb #afdf98e3
+# %% ../../nbs/reporting/bump_hunting_text.ipynb #9d22589c
 def provenance(analysis: Analysis) -> str:
     """Which cohort this is."""
     cohort, stages = analysis.study.cohort, analysis.study.cohort.labels(analysis.study.label)
@@ -27,14 +27,33 @@ def provenance(analysis: Analysis) -> str:
     )
 
 
+def _consequences(followed: FollowUp) -> str:
+    """How a bump relates to stage, survival and biology."""
+    shares, p = followed.proportions.table["share"], followed.proportions.tests.loc["any difference", "p_value"]
+    said = [f"It holds {shares.min():.0%} to {shares.max():.0%} of a stage (test of equal shares: p = {p:.2g})."]
+    if followed.survival and (test := followed.survival.stratified).degrees:
+        side = "worse" if test.observed[True] > test.expected[True] else "better"
+        fate = f"fare {side}" if test.p_value <= 0.05 else "are not shown to fare differently"
+        said.append(f"Within stages, its patients {fate} (log-rank p = {test.p_value:.2g}).")
+    if process := _leading_process(followed):
+        said.append(f"Its genes are enriched for {process}.")
+    return " ".join(said)
+
+
+def _leading_process(followed: FollowUp) -> str | None:
+    found = followed.terms.query("source == 'GO BP' and p_adjusted <= 0.05")["term"] if len(followed.terms) else []
+    return next(iter(found), None)
+
+
 def answer(analysis: Analysis) -> list[str]:
     """What each procedure found."""
     table, bump, members = analysis.calibrated.table, analysis.published.bump, analysis.calibrated.members
     if len(table):
+        best, count = analysis.followed["calibrated"], len(table)
         said = [
-            f"The calibrated hunt finds {len(table)} bump{'s' * (len(table) > 1)}. The clearest holds "
-            f"{table['size'].iloc[0]} of {len(members)} samples (adjusted p = {table['p_adjusted'].iloc[0]:.2g}), "
-            f"and is led by {', '.join(analysis.followed['calibrated'].symbols[:5]) or 'unnamed features'}."
+            f"The calibrated hunt finds {'one bump. It' if count == 1 else f'{count} bumps. The clearest'} has "
+            f"{table['size'].iloc[0]} of the {len(members)} samples (adjusted p = {table['p_adjusted'].iloc[0]:.2g}), "
+            f"and is led by {', '.join(best.symbols[:5]) or 'unnamed features'}. {_consequences(best)}"
         ]
     else:
         said = ["The calibrated hunt finds no bump: no component shows a gap at a family-wise 5%."]
@@ -49,7 +68,7 @@ def answer(analysis: Analysis) -> list[str]:
         said[-1] += f" Its best agreement with a calibrated bump is {agreement:.2f} (adjusted Rand index; 1 is full)."
     return said
 
-# %% ../../nbs/reporting/bump_hunting_text.ipynb #0831bf2f
+# %% ../../nbs/reporting/bump_hunting_text.ipynb #06566439
 _PAPER = {
     "Leaves, full and pruned": ("9, 3", "The same method; the size depends on how clearly stages differ."),
     "Eligibility of the leaf": ("0.954", "The paper does not say how leaves of different trees are matched."),
@@ -90,8 +109,7 @@ def _values(followed: FollowUp) -> dict[str, object]:
             followed.trend.tests["p_value"][["Mann-Kendall", "Cox-Stuart, rising"]]
         )
     if len(followed.terms):
-        found = followed.terms.query("source == 'GO BP' and p_adjusted <= 0.05")["term"]
-        values["Leading process"] = next(iter(found), "none significant")
+        values["Leading process"] = _leading_process(followed) or "none significant"
     return values
 
 
