@@ -94,3 +94,46 @@ def test_the_oestrogen_rule_crosses_platforms():
         negative = cohort.clinical["er"].dropna() == "negative"
         calls = found.rules.predict(cohort)[name].astype(bool)
         assert balanced_accuracy_score(negative, calls[negative.index]) >= least
+
+
+def with_gaps(rules, share, platform):
+    """A new cohort whose first 40 samples lack the planted genes, but for `1 - share` of those in the signature."""
+    new, signature = ch.simulate.staged(rng=24), rules.rules[0].conditions[0].panel.features
+    x = new.cohort.expression * 2 + 1 if platform == "other" else new.cohort.expression.copy()
+    kept = signature[:: round(1 / (1 - share))] if share < 1 else []
+    x.loc[x.index[:40], list({*new.markers["subgroup"], *signature} - set(kept))] = np.nan
+    return ch.Cohort(x), new.truth["subgroup"]
+
+
+@pytest.mark.parametrize("platform", ["same", "other"])
+@pytest.mark.parametrize("share", [0.8, 1])
+def test_a_sample_whose_signature_is_imputed_is_not_called(rules, share, platform):
+    cohort, truth = with_gaps(rules, share, platform)
+    prediction = rules.apply(cohort)
+    calls, row = prediction.members["SG01"], prediction.table.loc["SG01"]
+    assert calls[:40].isna().all() and list(calls[40:]) == list(truth[40:])
+    assert (row["scale"], row["note"]) == (platform, "40 samples cannot be called for missing values")
+    assert rules.predict(cohort.subset(truth.index[:3]))["SG01"].isna().all()
+
+
+@pytest.mark.parametrize("platform", ["same", "other"])
+def test_half_a_signature_is_enough(rules, platform):
+    cohort, truth = with_gaps(rules, 0.5, platform)
+    assert list(rules.predict(cohort)["SG01"]) == list(truth)
+
+
+def test_scattered_gaps_leave_the_calls_as_they_were_found(learned):
+    x = learned.cohort.expression
+    cohort = ch.Cohort(x.mask(np.random.default_rng(0).random(x.shape) < 0.02), features=learned.cohort.features)
+    found = ch.find_subgroups(cohort, max_subgroups=2, rng=0)
+    assert found.rules.predict(cohort).astype(bool).equals(found.members)
+
+
+def test_a_gap_is_seen_in_the_probe_that_stands_for_a_gene():
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 2)), columns=["ESR1", "ERBB2"])
+    first = ch.Cohort(values)
+    probes = pd.DataFrame({"faint": values["ESR1"] / 9, "clear": values["ESR1"], "other": values["ERBB2"]})
+    probes.loc[0, "faint"] = probes.loc[1, "clear"] = np.nan
+    second = ch.Cohort(probes, features=pd.DataFrame({"symbol": ["ESR1", "ESR1", "ERBB2"]}, probes.columns))
+    rules = ch.Rules.learned(first, [Rule("high", "untested", [Condition.of_split(first, "ESR1", ">=", 0.0)])])
+    assert list(np.flatnonzero(rules.predict(second)["high"].isna())) == [1]
