@@ -61,7 +61,7 @@ def _workers(threads_only: bool) -> tuple[Any, int]:
     blas = _thread_pools(len(sys.modules)).select(user_api="blas").info()
     return backend, backend.effective_n_jobs(asked or min((pool["num_threads"] for pool in blas), default=-1))
 
-# %% ../../nbs/stats/resampling.ipynb #aee6ed3a
+# %% ../../nbs/stats/resampling.ipynb #71741144
 def _blocks(
     run: Callable[..., list[_Result]], items: Sequence[Any], backend: Any, workers: int
 ) -> Iterator[list[_Result]]:
@@ -84,7 +84,7 @@ def progress_bar(total: int, description: str) -> Any:
     bar = partial(tqdm, total=total, desc=description, delay=1, leave=False)
     return bar(disable=True) if _inside.get() else bar()
 
-
+# %% ../../nbs/stats/resampling.ipynb #fcc1f149
 def map_seeded(
     task: Callable[[_Item, np.random.Generator], _Result],
     items: Sequence[_Item],

@@ -63,7 +63,7 @@ def _enough(measured: Bools, weights: Floats) -> Bools:
     coverage = measured @ np.abs(weights) / np.abs(weights).sum()
     return np.asarray((coverage >= MIN_COVERAGE) & (measured.sum(axis=-1) >= min(2, len(weights))))
 
-# %% ../../nbs/stats/rules.ipynb #7cc4125f
+# %% ../../nbs/stats/rules.ipynb #d10b69a6
 class _CannotTellError(Exception):
     """Why a condition cannot be judged in a cohort."""
 
@@ -86,7 +86,7 @@ def _usable(
             raise _CannotTellError(_TOO_FEW)
         values = (values - np.nanmean(measured[:, found], axis=0)) / np.nanstd(measured[:, found], axis=0)
     if not same_scale and len(weights) > 1:
-        drawn = redraw(values[counted], imputed[counted], np.random.default_rng(0))
+        drawn = redraw(np.asarray(values[counted], float), imputed[counted], np.random.default_rng(0))
         if covariation(normal_scores(drawn, rng=0), weights, searched=None) < 3:
             raise _CannotTellError("its genes do not co-vary here, so the cohort may be all inside or all outside")
         weights *= condition.spread / _scores(values, imputed, weights)[called].std()
@@ -165,10 +165,10 @@ def _apply(
     )
     return members, score, inside, row | {"size": members.sum(), "cut": cut, "note": note}
 
-# %% ../../nbs/stats/rules.ipynb #f782f43b
+# %% ../../nbs/stats/rules.ipynb #f7e425fe
 def _rule(stored: dict[str, Any]) -> Rule:
     conditions = [Condition(**each | {"panel": Panel(**each["panel"])}) for each in stored["conditions"]]
-    return Rule(**stored | {"conditions": conditions})
+    return Rule(stored["name"], stored["verdict"], conditions)
 
 # %% ../../nbs/stats/rules.ipynb #0c832426
 @dataclass(frozen=True)
