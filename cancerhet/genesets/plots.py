@@ -73,7 +73,7 @@ def plot_grid(
     ax.legend(handles=[*keys, *patches], loc="upper center", ncols=3, fontsize=8, columnspacing=1)
     return ax
 
-# %% ../../nbs/genesets/plots.ipynb #806ed429
+# %% ../../nbs/genesets/plots.ipynb #cff53655
 def plot_merge_tree(found: Enumeration, *, ax: Axes | None = None) -> Axes:
     """Which sets run together as the tolerance loosens."""
     ax = theme.axes(ax, (6, 0.8 + 0.13 * len(found.cores)))
@@ -90,13 +90,13 @@ def plot_instances(along: pd.DataFrame, *, gene: str | None = None, ax: Axes | N
     for (alone, has_gene), rows in along.groupby(["alone", "has_gene"]):
         label = ("alone" if alone else "merged") + (f", with {theme.plain(gene or 'the gene')}" if has_gene else "")
         colour, marker = _ORANGE if has_gene else _BLUE, "o" if alone else "x"
-        ax.scatter(rows["length"], rows["z"], s=10, color=colour, marker=marker, alpha=0.5, linewidths=0.7, label=label)
+        ax.scatter(rows["length"], rows["z"], s=10, color=colour, marker=marker, alpha=0.8, linewidths=0.7, label=label)
     ax.axhspan(-1.96, 1.96, color=_PALE, zorder=0, label="within ±1.96")
     ax.set(xscale="log", xlabel="Features in the instance", ylabel="Log-rank z (below 0: protective)")
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
     return ax
 
-# %% ../../nbs/genesets/plots.ipynb #c9364fab
+# %% ../../nbs/genesets/plots.ipynb #cd35e68d
 _EFFECTS = {
     "protective": _BLUE,
     "protective, unadjusted": "#A9D3EC",
@@ -130,13 +130,14 @@ def plot_conserved(
             ax.text(column, row, sign, ha="center", va="center", fontsize=8, color=ink)
     ax.axhline(shared.sum() - 0.5, color="black", linewidth=0.8)
     ax.set_yticks(range(len(effects)), [theme.plain(name) for name in effects.index], fontsize=7)
-    ax.set_xticks(range(effects.shape[1]), [theme.plain(name) for name in effects], rotation=25, ha="right")
+    ax.set_xticks(range(effects.shape[1]), [theme.plain(name) for name in effects], rotation=25, ha="left")
+    ax.xaxis.tick_top()
     ax.set(xlim=(-0.5, effects.shape[1] - 0.5), ylim=(max(len(effects), 1) - 0.5, -0.5))
     keys = [Patch(color=colour, label=label) for label, colour in _EFFECTS.items()]
     ax.legend(handles=keys, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, title="High score")
     return ax
 
-# %% ../../nbs/genesets/plots.ipynb #768e4bbd
+# %% ../../nbs/genesets/plots.ipynb #a3dd0d5c
 def plot_two_way(found: Enumeration, cohort: Cohort, *, n_features: int = 2000, ax: Axes | None = None) -> Axes:
     """Two-way hierarchical clustering of the most variable features, with the places of the most persistent sets."""
     table = variable_genes(cohort, n_features)
@@ -146,7 +147,7 @@ def plot_two_way(found: Enumeration, cohort: Cohort, *, n_features: int = 2000, 
     places: dict[str, float] = {}
     for name, core in found.cores.items():
         rows = np.flatnonzero(table.columns.isin(core))
-        if len(rows) >= 3 and all(abs(rows[len(rows) // 2] - place) > table.shape[1] / 40 for place in places.values()):
+        if len(rows) >= 3 and all(abs(rows[len(rows) // 2] - place) > table.shape[1] / 32 for place in places.values()):
             places[theme.plain(name)] = rows[len(rows) // 2]
     ax.set_yticks(list(places.values()), list(places), fontsize=7)
     ax.set(ylim=(table.shape[1] - 0.5, -0.5), title=f"The {table.shape[1]:,} most variable features")
