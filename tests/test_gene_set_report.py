@@ -56,6 +56,18 @@ def test_unlike_cohorts_pass_through_every_section(folders, tmp_path):
     }
 
 
+def test_the_strongest_links_are_shown_and_the_full_tables_folded(folders, monkeypatch):
+    shown = []
+    monkeypatch.setattr("cancerhet.reporting.page.display", lambda html: shown.append(html.data))
+    study = report.load(cohort=folders[:1], time="months", event="died")
+    found = study.enumerate()
+    with parallel_config():
+        report.show_cohort(Page(jobs=1), study, "x", found["x"], study.survival(found, rng=0)["x"])
+    _, lead, tests, cores = shown
+    assert "<details>" not in lead and "adjusted p" in lead and "gene0, gene1" in lead
+    assert tests.startswith("<details>") and "all, quartiles" in tests and cores.startswith("<details>")
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -6,8 +6,9 @@
 __all__ = ['Study', 'load', 'answer', 'example', 'show_example', 'show_cohort', 'show_survival_example', 'show_published',
            'show_trees', 'show_clustering', 'show_methods']
 
-# %% ../../nbs/reporting/gene_sets.ipynb #fd34343a
+# %% ../../nbs/reporting/gene_sets.ipynb #58a6af03
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -155,7 +156,7 @@ def example(found: dict[str, Enumeration], *wanted: str) -> tuple[str, str] | No
     pairs = [(cohort, name) for cohort, sets in found.items() for name in sets.cores]
     return next((pair for name in wanted for pair in pairs if pair[1] == name), next(iter(pairs), None))
 
-# %% ../../nbs/reporting/gene_sets.ipynb #0ed786cf
+# %% ../../nbs/reporting/gene_sets.ipynb #888fd733
 def _file(study: Study, cohort: str, topic: str) -> str:
     return f"{topic}_{list(study.cohorts).index(cohort) + 1}_{cohort}"
 
@@ -170,14 +171,37 @@ def show_example(page: Page, study: Study, found: dict[str, Enumeration]) -> Non
     )
     table = tables.instance_table(found[cohort], name)
     page.table(table, "table_1_instances", rows=0)
-    caption = f"Table 1. Some of the instances of {name}. A column is named by its size and tolerance."
-    page.table(table.replace({True: "●", False: ""}).fillna(""), caption=caption, rows=20)
+    table = table.drop(columns="gene") if (table["gene"] == table.index).all() else table
+    with page.folded(f"Table 1. Some of the instances of {name}"):
+        page.table(table.replace({True: "●", False: ""}).fillna(""), caption="A column is a size/tolerance.", rows=20)
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.2))
     plots.plot_grid(found[cohort], ax=left)
     plots.plot_grid(found[cohort], name, ax=right)
-    page.figure(
-        figure, "grid", f"The grid of {cohort}. The stop rule ended the search at the top of the coloured area."
+    caption = (
+        f"The grid of {cohort}. Left: the instances in each cell. Right: where {name} is an instance by itself, where "
+        "it is part of a larger one, and (grey) where it is absent. The stop rule ended the search at the top edge."
     )
+    page.figure(figure, "grid", caption)
+
+# %% ../../nbs/reporting/gene_sets.ipynb #34d4ec43
+def _cores(sets: Enumeration, most: int) -> pd.DataFrame:
+    cut = [sets.genes(key) or core for key, core in sets.cores.items()]
+    genes = [", ".join(map(str, core[:most])) + (", …" if core[most:] else "") for core in cut]
+    return sets.table[["features", "samples"]].assign(genes=genes).rename(columns={"samples": "high in"})
+
+
+def _show_tests(page: Page, cores: pd.DataFrame, tested: SetSurvival) -> None:
+    names = {"p_adjusted": "adjusted p", "hazard_ratio": "HR per SD", "p_random": "rank among random"}
+    names["hazard_ratio_given_proliferation"] = "HR given proliferation"
+    companions = tested.table[list(names)].rename(columns=names)
+    strength = tested.table["z_best"].abs().sort_values(ascending=False)
+    best = strength.index[: max(5, (tested.table["p_adjusted"] <= 0.05).sum())]
+    lead = tested.table.loc[best, "z_best"].map(lambda z: f"{z * abs(z):z.1f}").to_frame("largest chi-square")
+    page.table(
+        lead.join(companions.iloc[:, :3]).join(cores["genes"]), caption="The strongest links with survival.", rows=12
+    )
+    with page.folded("Every test of every set, from protective to adverse"):
+        page.table(tested.chi_squares.map("{:z.1f}".format).join(companions), rows=200)
 
 
 def show_cohort(page: Page, study: Study, name: str, sets: Enumeration, tested: SetSurvival | None) -> None:
@@ -186,22 +210,21 @@ def show_cohort(page: Page, study: Study, name: str, sets: Enumeration, tested: 
     cores = [(key, feature, sets.symbols[feature]) for key, core in sets.cores.items() for feature in core]
     saved = {"sets": sets.table, "cores": pd.DataFrame(cores, columns=["set", "feature", "symbol"])}
     saved |= {"members": sets.members.rename_axis("sample_id"), "scores": sets.scores.rename_axis("sample_id")}
-    if tested is not None:
+    shown = _cores(sets, 9)
+    if tested is None:
+        page.table(shown, caption="The cores, starting with the set that has most instances.", rows=12)
+    else:
         saved |= {"survival": tables.survival_table(sets, tested), "logrank": tested.tests}
-        companions = {"p_adjusted": "adjusted p", "hazard_ratio": "HR per SD", "p_random": "rank among random"}
-        companions["hazard_ratio_given_proliferation"] = "HR given proliferation"
-        extra = tested.table[list(companions)].rename(columns=companions)
-        page.table(tested.chi_squares.map("{:.1f}".format).join(extra), caption="From protective to adverse.", rows=100)
+        _show_tests(page, _cores(sets, 5), tested)
+    if tested is not None or len(shown) > 12:
+        with page.folded("The genes of every set, starting with the one that has most instances"):
+            page.table(shown, rows=200)
     for topic, table in saved.items():
         page.table(table, _file(study, name, topic), rows=0)
-    cut = [sets.genes(key) or core for key, core in sets.cores.items()]
-    genes = [", ".join(map(str, core[:9])) + (", …" if core[9:] else "") for core in cut]
-    shown = sets.table[["features", "samples"]].assign(genes=genes).rename(columns={"samples": "high in"})
-    page.table(shown, caption="The cores, starting with the set that has most instances.", rows=12)
     if sets.table["artefact"].any():
         page.note('A set named "probes" holds several probes of one gene and nothing else: an artefact of the chip.')
 
-# %% ../../nbs/reporting/gene_sets.ipynb #85dccb15
+# %% ../../nbs/reporting/gene_sets.ipynb #0e48a9e9
 def show_survival_example(
     page: Page, study: Study, found: dict[str, Enumeration], tested: dict[str, SetSurvival]
 ) -> None:
@@ -217,15 +240,21 @@ def show_survival_example(
     figure, (left, right) = plt.subplots(1, 2, figsize=(9.5, 3.2), width_ratios=(3, 2))
     plots.plot_set(found[cohort], study.cohorts[cohort], name, most=15, ax=left)
     halves = (score > score.median()).map({True: "Upper half", False: "Lower half"})
-    plot_survival(survival, halves, ax=right, unit=study.cohorts[cohort].time)
+    plot_survival(survival, halves, ax=right, unit=study.cohorts[cohort].time).legend(
+        loc="lower left", fontsize="small"
+    )
     row, p = tested[cohort].chi_squares.loc[name], tested[cohort].table.at[name, "p_adjusted"]
-    numbers = f"Chi-square {row.iloc[0]:.1f} at the median and {row.iloc[1]:.1f} by quartiles; adjusted p = {p:.2g}."
+    numbers = f"Chi-square {row.iloc[0]:z.1f} at the median and {row.iloc[1]:z.1f} by quartiles; adjusted p = {p:.2g}."
     page.figure(figure, "figure_2", f"Figure 2. {name} in {cohort}, chosen by its name and not its result. {numbers}")
     cohort, name = growing
     along = across_instances(found[cohort], study.cohorts[cohort], name, gene="COL11A1")
-    page.figure(
-        plots.plot_instances(along, gene="COL11A1"), "instances", f"Every instance that holds {name} in {cohort}."
+    caption = (
+        f"Every instance that holds {name} in {cohort}. The paper saw its collagen set stop being protective when "
+        "COL11A1 joined it: orange points would then lie nearer to zero than blue ones. These are many looks at the "
+        "same patients, so this is a picture and not a test."
     )
+    with page.folded(f"Survival as {name} grows"):
+        page.figure(plots.plot_instances(along, gene="COL11A1"), "instances", caption)
     page.table(along, "instances", rows=0)
 
 
@@ -236,9 +265,10 @@ def show_published(page: Page, study: Study, found: dict[str, Enumeration], test
         return page.say("This needs sets and survival.")
     table = next(iter(compared.values())).drop(columns="ours").rename(columns={"paper": "the paper (NKI)"})
     ours = pd.DataFrame({f"ours ({name})": rows["ours"] for name, rows in compared.items()})
-    page.table(table.join(ours), "beside_the_paper", "A dash: the cohort lacks the set, the probe or ER status.")
+    page.table(table.join(ours), "beside_the_paper", rows=0)
+    page.table(table.join(ours.round(2)), caption="A dash: the cohort lacks the set, the probe or ER status.")
 
-# %% ../../nbs/reporting/gene_sets.ipynb #21de99a3
+# %% ../../nbs/reporting/gene_sets.ipynb #cbebfaaa
 def show_trees(
     page: Page, study: Study, found: dict[str, Enumeration], tested: dict[str, SetSurvival], rng: int
 ) -> None:
@@ -246,14 +276,17 @@ def show_trees(
     for name in tested:
         cohort = study.cohorts[name]
         tree = survival_tree(found[name].members, cohort, rng=rng)
-        verdict = "It holds up in" if tree.p_value <= 0.05 else "There is no evidence that it carries over to"
+        verdict = "holds up in" if tree.p_value <= 0.05 else "is not shown to carry over to"
+        summary = (
+            f"{name}: the tree {verdict} held-out patients (concordance {tree.concordance:.2f}, p = {tree.p_value:.2g})"
+        )
         ax = plot_survival(
             patient_survival(cohort), tree.leaves, ax=plt.subplots(figsize=(8.5, 2.8))[1], unit=cohort.time
         )
         ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize="small")
         ax.set_title(plain(name))
-        caption = f"{verdict} held-out patients: concordance {tree.concordance:.2f}, p = {tree.p_value:.2g}."
-        page.figure(ax, _file(study, name, "tree"), caption)
+        with nullcontext() if tree.p_value <= 0.05 else page.folded(summary):
+            page.figure(ax, _file(study, name, "tree"), f"{summary}.")
         page.table(tree.table, _file(study, name, "tree"), rows=0)
     page.say("" if tested else "This needs sets and survival.")
 
@@ -263,16 +296,18 @@ def show_clustering(page: Page, study: Study, found: dict[str, Enumeration], rng
     name, cohort = next(iter(study.cohorts.items()))
     if min(cohort.patients.nunique(), cohort.expression.shape[1]) < 8:
         return page.say("There are too few patients or features to compare the methods.")
-    page.figure(plots.plot_two_way(found[name], cohort), "two_way", f"{name}. A name marks where a set's genes lie.")
     stability = compare_stability(cohort, rng=rng)
-    page.figure(plots.plot_stability(stability), "stability", "A dot is a set, and a bar is the mean.")
-    page.table(stability.table, "stability")
+    page.figure(plots.plot_stability(stability), "stability", f"{name}. A dot is a set, and a bar is the mean.")
+    with page.folded("The means, and the two-way heatmap"):
+        page.table(stability.table, "stability", "The number of sets, their size and their mean Jaccard index.")
+        page.figure(plots.plot_two_way(found[name], cohort), "two_way", "A name marks where a set's genes lie.")
 
 
 def show_methods(page: Page, study: Study) -> None:
     """How each cohort was read, and how it was searched."""
     for name, cohort in study.cohorts.items():
-        page.audit(cohort.audit, _file(study, name, "audit"), f"How {name} was read.")
+        with page.folded(f"How {name} was read"):
+            page.audit(cohort.audit, _file(study, name, "audit"))
     options = study.options
     rules = {
         "collapse": "the largest instance became a loose chain of unrelated genes (our rule), or at most to the bound",
