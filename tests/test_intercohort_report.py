@@ -72,3 +72,20 @@ def test_methods_that_the_cohorts_do_not_allow_are_left_out_with_a_reason(tmp_pa
 def test_bad_options_are_refused_before_the_report_starts(folders, options, message):
     with pytest.raises(ch.InputError, match=message):
         load(cohort=folders[:3], **options)
+
+
+def test_orientation_and_decimal_reach_every_folder(tmp_path):
+    cohorts, lines = marker_cohorts(2, n_genes=100, rng=0)
+    for each in (*cohorts.values(), lines):
+        (tmp_path / each.name).mkdir()
+        values = each.expression.clip(lower=1.001).T.rename_axis("symbol")
+        values.to_csv(tmp_path / each.name / "expression.tsv", sep="\t", decimal=",", float_format="%.3f")
+    given = {"cohort": [tmp_path / name for name in cohorts], "cell_lines": [tmp_path / "cell_lines"]}
+    study = load(**given, decimal="comma")
+    assert study.cell_lines["cell_lines"].expression.to_numpy() == pytest.approx(values.T.to_numpy(), abs=1e-3)
+    with pytest.raises(ch.InputError, match="cohort1"):
+        load(**given, decimal="neither")
+    with pytest.raises(ch.InputError, match="shares no gene symbol"):
+        load(**given, decimal="comma", orientation="samples-in-rows")
+    with pytest.raises(ch.InputError, match="give --cohort too"):
+        load(decimal="comma")

@@ -79,7 +79,7 @@ class Study:
         except InputError as error:
             return f"Itan was not run. {error}"
 
-# %% ../../nbs/reporting/intercohort.ipynb #d3f59dd6
+# %% ../../nbs/reporting/intercohort.ipynb #80826321
 def _words(values: Sequence[str]) -> list[str]:
     return [word for value in listed(values) for word in re.findall(r"[^\s,]+", value)]
 
@@ -97,6 +97,19 @@ def _read(folders: Sequence[str], **options: Any) -> dict[str, Cohort]:
     return unique
 
 
+def _cohorts(
+    folders: Sequence[str], cell_lines: Sequence[str], patient: str | None, scale: str, layout: dict[str, str]
+) -> tuple[dict[str, Cohort], dict[str, Cohort]]:
+    """The cohorts, or else the built-in ones, and the cell lines. `layout` says how every file is written."""
+    if listed(folders):
+        return named(_read(folders, patient=patient, scale=scale, **layout)), _read(cell_lines, **layout)
+    if patient is not None or scale != "auto" or (set(layout.values()) != {"auto"} and not listed(cell_lines)):
+        raise InputError(
+            "--patient, --scale, --orientation and --decimal describe your own data, so give --cohort too."
+        )
+    return named([datasets.load(f"breast_{name}") for name in ("unc", "duke", "stanford")]), _read(cell_lines, **layout)
+
+
 def _benchmarks(names: list[str], cutoffs: Sequence[str], on: list[str], off: list[str]) -> dict[str, Benchmark]:
     marks: dict[str, Benchmark] = dict.fromkeys(names, BenchmarkGenes(on, off)) if on or off else {}
     for stated in (part for each in listed(cutoffs) for part in each.split(",")):
@@ -110,7 +123,7 @@ def _benchmarks(names: list[str], cutoffs: Sequence[str], on: list[str], off: li
 _EXAMPLE_PAIRS = ["CXCL12:CXCR4", "ESR1:GATA3", "ERBB2:GRB7", "GATA3:FOXC1"]
 _EXAMPLE_SETS = ["GATA3"], ["TFF1", "PGR", "GREB1", "STC2", "CA12", "XBP1"]
 
-# %% ../../nbs/reporting/intercohort.ipynb #8aa24569
+# %% ../../nbs/reporting/intercohort.ipynb #87ebc746
 def load(
     *,
     cohort: Sequence[str] = (),
@@ -119,6 +132,8 @@ def load(
     control: str | None = None,
     patient: str | None = None,
     scale: str = "auto",
+    orientation: str = "auto",
+    decimal: str = "auto",
     r: int | None = None,
     share: float = 1 / 3,
     test: Any = "rank",
@@ -136,18 +151,14 @@ def load(
 ) -> Study:
     """Read and check the inputs of the intercohort report, and run Ican."""
     sets, couples = (_words(signal), _words(targets)), _words(pairs)
-    if listed(cohort):
-        cohorts = named(_read(cohort, patient=patient, scale=scale))
-    elif patient is not None or scale != "auto":
-        raise InputError("--patient and --scale describe your own data, so give --cohort too.")
-    else:
-        cohorts = named([datasets.load(f"breast_{name}") for name in ("unc", "duke", "stanford")])
+    layout = {"orientation": orientation, "decimal": decimal}
+    cohorts, lines = _cohorts(cohort, cell_lines, patient, scale, layout)
+    if not listed(cohort):
         label, couples, sets = label or "er", couples or _EXAMPLE_PAIRS, sets if any(sets) else _EXAMPLE_SETS
     if any(sets) and not all(sets):
         raise InputError("A meta-gene correlation needs both signal and targets.")
     if k is not None and k < 2:
         raise InputError(f"k is the number of subclasses to look for, 2 or more, and cannot be {k}.")
-    lines = _read(cell_lines)
     marks = _benchmarks([*cohorts, *lines], cutoffs, _words(expressed_genes), _words(silent_genes))
     options: dict[str, Any] = {"label": label, "case": case, "control": control, "r": r, "share": share, "test": test}
     asked = label or case or control or marks or lines or _words(genes)

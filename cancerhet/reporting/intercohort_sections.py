@@ -20,7 +20,7 @@ _NO_ICAN = (
     "Ican was not run: there is no label, and log ratios give no cutoff for “expressed”. Name a label with --label."
 )
 
-# %% ../../nbs/reporting/intercohort_sections.ipynb #5ec15999
+# %% ../../nbs/reporting/intercohort_sections.ipynb #350c7bca
 def _ican_answer(found: Ican, label: str | None) -> str:
     n, where = len(found.genes), f"in at least {found.r} of the {len(found.overlay)} cohorts"
     first = f" The first are {', '.join(found.genes[:6])}." if n else ""
@@ -35,8 +35,9 @@ def _ican_answer(found: Ican, label: str | None) -> str:
         )
     in_all = (found.table["p_adjusted_all"] <= 0.05).sum()
     return (
-        f"Ican: {n:,} genes differ in “{found.case}” ({label}), in one direction {where}, at a false discovery rate of "
-        f"5%.{first} The paper's stricter rule, all of the cohorts, keeps {in_all:,}."
+        f"Ican: {n:,} genes differ between the cases ({label}: {found.case}) and the controls, in one direction "
+        f"{where}, at a false discovery rate of 5%.{first} "
+        f"The paper's stricter rule, all of the cohorts, keeps {in_all:,}."
     )
 
 
@@ -67,14 +68,15 @@ def answer(study: Study, maps: _Maps, subclasses: Itan | str) -> list[str]:
         subclasses if isinstance(subclasses, str) else _itan_answer(subclasses),
     ]
 
-# %% ../../nbs/reporting/intercohort_sections.ipynb #1923f143
+# %% ../../nbs/reporting/intercohort_sections.ipynb #002aebf8
 def show_cohorts(page: Page, study: Study) -> None:
     """The cohorts, their cutoffs and their audits."""
     if study.found:
         caption = "The patients analysed, one sample each. A gene counts as expressed above the cutoff."
         page.table(study.found.cohorts, "cohorts", caption, rows=len(study.cohorts))
     audits = {name: cohort.audit for name, cohort in (study.cohorts | study.cell_lines).items()}
-    page.audit(pd.concat(audits, names=["cohort", None]).droplevel(1))
+    with page.folded("What was read, and every change made"):
+        page.audit(pd.concat(audits, names=["cohort", None]).droplevel(1), caption="")
 
 
 def show_sizes(page: Page, study: Study) -> None:
@@ -96,7 +98,7 @@ def show_sizes(page: Page, study: Study) -> None:
     else:
         page.note("No title names breast, prostate, lung or colorectal cancer, so there is no Figure 2.")
 
-
+# %% ../../nbs/reporting/intercohort_sections.ipynb #4aa4d5d0
 def show_ican(page: Page, study: Study) -> None:
     """The genes, the overlay and the forest plots."""
     if (found := study.found) is None:
@@ -112,12 +114,15 @@ def show_ican(page: Page, study: Study) -> None:
         else ", n_fits those in which its fraction fits."
     )
     page.table(found.table.drop(columns=hidden).head(12), caption=caption)
-    page.heading("What each cohort removes")
+    page.heading("The overlay")
     rule = "p ≤ 0.05, uncorrected" if found.case else "the fraction fits"
     caption = f"The first cohort's list ({rule}), cut down by each further cohort."
+    if found.case:
+        caption += " These counts are not corrected for the number of genes; those in the answer are."
     page.figure(plots.plot_overlay(found), "overlay", caption)
     caption = "removed_alone counts the genes that all the other cohorts agree on and this one loses."
-    page.table(found.overlay, "overlay", caption, rows=len(found.overlay))
+    with page.folded("The counts, cohort by cohort"):
+        page.table(found.overlay, "overlay", caption, rows=len(found.overlay))
     page.heading("Gene by gene")
     caption = "The chance that a case is higher than a control (AUC)" if found.case else "The expressing fraction"
     page.figure(
@@ -158,7 +163,7 @@ def show_pairs(page: Page, study: Study, rng: int) -> None:
     page.figure(plots.plot_metagenes(result, names=(first, second)), "metagenes", caption)
     page.table(result.table, "metagenes", rows=0)
 
-# %% ../../nbs/reporting/intercohort_sections.ipynb #2a779e78
+# %% ../../nbs/reporting/intercohort_sections.ipynb #65b412ad
 def _save_maps(page: Page, maps: _Maps, name: str) -> None:
     page.table(
         pd.concat({pair: each.table for pair, each in maps.items()}, names=["cohort_a", "cohort_b"]), name, rows=0
@@ -174,39 +179,13 @@ def show_submaps(page: Page, maps: _Maps, remarks: list[str]) -> None:
             "The same scores with the published p-values. "
             "These are too small: with shuffled labels they often give a match."
         )
-        page.figure(subclass_plots.plot_submaps(list(maps.values()), published=True), "submap_published", caption)
+        with page.folded("The published p-values"):
+            page.figure(subclass_plots.plot_submaps(list(maps.values()), published=True), "submap_published", caption)
         _save_maps(page, maps, "submap")
     page.say(*remarks)
 
-
-def show_itan(page: Page, study: Study, result: Itan | str) -> None:
-    """The subclasses in training and test cohorts, and the clusterings and links behind them."""
-    if isinstance(result, str):
-        page.say(result)
-        return
-    page.say(_itan_answer(result))
-    if result.markers:
-        caption = "Samples sorted by subclass (top strip; pale if not confident). Grey genes were not measured."
-        page.figure(subclass_plots.plot_subclasses(result, study.cohorts, label=study.label), "itan", caption)
-        page.note(*(f"First markers of {name}: {', '.join(genes[:12])}." for name, genes in result.markers.items()))
-        page.table(
-            result.table.drop(columns="markers").T.rename_axis(index="cohort", columns=None), "itan", "Confident calls."
-        )
-        page.table(result.calls, "itan_calls", rows=0)
-        markers = pd.Series(result.markers, name="symbol").explode().rename_axis("subclass")
-        page.table(markers.to_frame(), "itan_markers", rows=0)
-    if result.markers and (label := study.label):
-        known = pd.concat(
-            {name: each.labels(label).astype(object) for name, each in study.cohorts.items()},
-            names=["cohort", "sample"],
-        )
-        counts = result.calls.assign(known=known).groupby(["cohort", "subclass", "known"]).size().unstack(fill_value=0)
-        page.table(
-            counts.rename_axis(columns=None),
-            "itan_against_label",
-            f"All calls against “{label}”, which Itan never saw.",
-        )
-    page.heading("The clusters and their links")
+# %% ../../nbs/reporting/intercohort_sections.ipynb #8b9f0e0c
+def _show_links(page: Page, study: Study, result: Itan) -> None:
     how = "was given" if study.k else "is the largest within 0.02 of the lowest mean"
     page.table(
         result.ambiguity,
@@ -221,3 +200,32 @@ def show_itan(page: Page, study: Study, result: Itan | str) -> None:
     if first := {way: next(iter(maps.values())) for way, maps in result.submaps.items() if maps}:
         caption = "SubMap between the clusters of two training cohorts, under each algorithm. All pairs are in tables/."
         page.figure(subclass_plots.plot_submaps(list(first.values()), titles=list(first)), "itan_submap", caption)
+
+
+def show_itan(page: Page, study: Study, result: Itan | str) -> None:
+    """The subclasses in training and test cohorts, and the clusterings and links behind them."""
+    if isinstance(result, str):
+        page.say(result)
+        return
+    page.say(_itan_answer(result))
+    if result.markers:
+        caption = "Samples sorted by subclass (top strip; pale if not confident). Grey genes were not measured."
+        caption += " The bottom strip is the label, which Itan never saw." if study.label else ""
+        page.figure(subclass_plots.plot_subclasses(result, study.cohorts, label=study.label), "itan", caption)
+        page.note(*(f"First markers of {name}: {', '.join(genes[:12])}." for name, genes in result.markers.items()))
+        page.table(
+            result.table.drop(columns="markers").T.rename_axis(index="cohort", columns=None), "itan", "Confident calls."
+        )
+        page.table(result.calls, "itan_calls", rows=0)
+        markers = pd.Series(result.markers, name="symbol").explode().rename_axis("subclass")
+        page.table(markers.to_frame(), "itan_markers", rows=0)
+    if result.markers and (label := study.label):
+        known = pd.concat(
+            {name: each.labels(label).astype(object) for name, each in study.cohorts.items()},
+            names=["cohort", "sample"],
+        )
+        counts = result.calls.assign(known=known).groupby(["cohort", "subclass", "known"]).size().unstack(fill_value=0)
+        with page.folded(f"All calls against “{label}”, which Itan never saw"):
+            page.table(counts.rename_axis(columns=None), "itan_against_label")
+    with page.folded("The clusters and their links"):
+        _show_links(page, study, result)
