@@ -3,14 +3,18 @@
 All cohorts are simulated. Each function is warmed up on the smallest, then called once at each size on one thread.
 """
 
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import cancerhet as ch
 from benchmarks.peers import MemoryWatch
+from benchmarks.speed.reading import write_matrix
 from cancerhet.data.annotation import coding_genes
+from cancerhet.intercohort.itan import itan
 
 SHAPES = [(20, 500), (200, 6000), (2000, 6000), (200, 60_000)]
 
@@ -24,6 +28,10 @@ def jobs(n, p):
     simulation, other = staged(n, p, 1), staged(n, p, 2).cohort
     cohort, found = simulation.cohort, []
     symbols = list(cohort.features["symbol"])
+    with tempfile.TemporaryDirectory() as folder:
+        write_matrix(path := Path(folder) / "expression.tsv", p, n)
+        yield "read_cohort", lambda: ch.read_cohort(path)
+    yield "simulate.staged", lambda: staged(n, p, 3)
     yield "Cohort", lambda: ch.Cohort(cohort.expression, cohort.clinical)
     yield "find_subgroups", lambda: found.append(ch.find_subgroups(cohort, label="stage", rng=0))
     yield "Rules.predict", lambda: found[0].rules.predict(other)
@@ -33,6 +41,7 @@ def jobs(n, p):
     yield "enrich", lambda: ch.enrich(symbols[:100], universe=symbols)
     yield "ican", lambda: ch.ican([cohort, other], label="stage", case="METS")
     yield "submap", lambda: ch.submap(cohort, other, label="stage", rng=0)
+    yield "itan", lambda: itan([cohort, other], rng=0)
 
 
 def once(job):
