@@ -11,6 +11,7 @@ from cancerhet.data.simulate_cohorts import marker_cohorts
 from cancerhet.intercohort import plots
 from cancerhet.intercohort.cutoffs import BenchmarkGenes, ReferenceSamples, expressing_fraction, find_cutoff
 from cancerhet.intercohort.ican import case_status
+from cancerhet.intercohort.matching import by_symbol_on_ranks
 from cancerhet.intercohort.metagenes import cosegregation, metagene_correlation
 from cancerhet.intercohort.overlay import overlap_test, partial_conjunction, rank_test, recurrence, subtract
 
@@ -240,3 +241,21 @@ def test_a_geo_export_is_read_as_saved(tmp_path):
         read_geo_summary(path)
     with pytest.raises(ch.InputError, match="Cannot read"):
         read_geo_summary(tmp_path / "absent.txt")
+
+
+def test_tied_pairs_count_a_half_across_batches_of_genes():
+    values, case = np.random.default_rng(0).poisson(1, (23, 1100)), np.arange(23) % 3 == 0
+    np.testing.assert_allclose(rank_test(values, case)[0] * 8 * 15, mannwhitneyu(values[case], values[~case]).statistic)
+    with pytest.raises(ch.InputError, match="missing values"):
+        rank_test(np.where(values == 4, np.nan, values), case)
+
+
+def test_the_probe_whose_ranks_vary_most_stands_for_its_gene():
+    generator = np.random.default_rng(0)
+    values = pd.DataFrame(generator.gamma(2, size=(300, 2500)).round(2)).rename(index=str, columns="p{}".format)
+    names = generator.choice([None, "HER2", "ERBB2", "A /// B", *(f"GENE{i}" for i in range(900))], 2500)
+    features = pd.DataFrame({"symbol": names}, values.columns)
+    levels, ranks = np.unique(values, return_inverse=True)
+    ranked = pd.DataFrame(ranks.reshape(values.shape), values.index, values.columns)
+    expected = ch.Cohort(ranked, features=features, scale="log").by_symbol().map(lambda rank: levels[int(rank)])
+    pd.testing.assert_frame_equal(by_symbol_on_ranks(ch.Cohort(values, features=features, scale="log")), expected)

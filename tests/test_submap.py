@@ -94,3 +94,30 @@ def test_labels_are_escaped(pair):
     a, b = pair
     found = ch.submap(a, b, label=("<b>" + a.column("subclass"), "subclass"), n_permutations=19, rng=0)
     assert "&lt;b&gt;type 1" in found._repr_html_()
+
+
+def walk(markers_from, ranked_by, n_markers):
+    ranked = ranked_by.sort_values(ascending=False, kind="stable")
+    hit = ranked.index.isin(markers_from.sort_values(ascending=False, kind="stable").index[:n_markers])
+    heights = np.cumsum(np.where(hit, ranked.abs() / ranked[hit].abs().sum(), -1 / (~hit).sum()))
+    return heights[np.abs(heights).argmax()]
+
+
+@pytest.mark.parametrize("n_genes", [50, 128, 301])
+def test_scores_follow_the_whole_walk_with_tied_genes_and_unlabelled_samples(n_genes):
+    generator = np.random.default_rng(n_genes)
+    tables = [pd.DataFrame(generator.normal(size=(n, 12))[:, generator.integers(12, size=n_genes)]) for n in (17, 22)]
+    labels = [pd.Series(np.arange(len(table) - 2) % k) for table, k in zip(tables, (2, 3), strict=True)]
+    a, b = map(signal_to_noise, tables, labels)
+    inside = tables[1].index.isin(labels[1].index[labels[1] == 2])
+    own, rest = tables[1][inside], tables[1][~inside]
+    np.testing.assert_allclose(b[2], (own.mean() - rest.mean()) / (own.std() + rest.std()), atol=1e-5)
+    found = match_classes(tables, labels, n_markers=11, n_permutations=1, rng=0)
+    np.testing.assert_allclose(found.scores, [[walk(a[i], b[j], 11) for j in b] for i in a], atol=1e-5)
+    np.testing.assert_allclose(found.reverse_scores, [[walk(b[j], a[i], 11) for j in b] for i in a], atol=1e-5)
+
+
+def test_tables_with_gaps_are_refused(pair):
+    tables = [each.expression.mask(each.expression > 12) for each in pair]
+    with pytest.raises(ch.InputError, match="missing"):
+        match_classes(tables, [each.column("subclass") for each in pair])

@@ -124,7 +124,7 @@ class Ican:
         summary = f"<p>{len(self.genes)} genes {what} in at least {self.r} of {len(self.overlay)} cohorts.</p>"
         return summary + str(self.table.head(6).to_html(float_format="{:.2g}".format))
 
-# %% ../../nbs/intercohort/ican.ipynb #19ab5666
+# %% ../../nbs/intercohort/ican.ipynb #3881c02f
 def _overlay_labelled(
     by_cohort: pd.DataFrame, r: int, eligible: pd.Series, alpha: float
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -147,6 +147,34 @@ def _overlay_unlabelled(
     table["p_adjusted"], table["kept"] = np.nan, (table["n_fits"] >= r) & eligible
     misfit = (by_cohort["fraction"] - share).abs().mean(axis=1)
     return table.iloc[np.lexsort((misfit, -table["n_fits"], ~table["kept"]))], subtract(fits)
+
+
+def _overlay(
+    by_cohort: pd.DataFrame, r: int, in_lines: pd.Series | None, share: float, alpha: float
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    eligible = pd.Series(True if in_lines is None else in_lines, by_cohort.index, "boolean").fillna(True).astype(bool)
+    table, overlay = (
+        _overlay_labelled(by_cohort, r, eligible, alpha)
+        if "auc" in by_cohort
+        else _overlay_unlabelled(by_cohort, r, eligible, share)
+    )
+    return table if in_lines is None else table.assign(in_cell_lines=in_lines), overlay
+
+# %% ../../nbs/intercohort/ican.ipynb #0ed3cfeb
+def _summary(values: dict[str, pd.DataFrame], status: dict[str, pd.Series], share: float) -> pd.DataFrame:
+    summary = pd.DataFrame({"patients": {name: len(each) for name, each in values.items()}}).rename_axis("cohort")
+    if status:
+        summary["cases"] = [each.sum() for each in status.values()]
+    summary["share"] = summary["cases"] / summary["patients"] if status else share
+    return summary.assign(genes=[each.shape[1] for each in values.values()])
+
+
+def _percentiles(values: pd.DataFrame) -> pd.Series:
+    """What np.percentile gives, but one sort is far quicker than its 401 selections."""
+    ordered, grid = np.sort(values.to_numpy().ravel("K")), np.linspace(0, 100, 401)
+    at = grid / 100 * (len(ordered) - 1)
+    below, above = ordered[np.floor(at).astype(int)], ordered[np.ceil(at).astype(int)]
+    return pd.Series(below + at % 1 * (above - below), grid)
 
 
 def _without_references(cohort: Cohort, benchmark: Benchmark | None) -> Cohort:
@@ -178,7 +206,7 @@ def _gather(
             )
     return tables, lines, dict(benchmarks)
 
-# %% ../../nbs/intercohort/ican.ipynb #35eb46dd
+# %% ../../nbs/intercohort/ican.ipynb #edd5a5ad
 def ican(
     cohorts: Cohorts,
     *,
@@ -209,14 +237,10 @@ def ican(
     chosen = None if label is None else choose_case(patients, label, case, control)
     status = {name: case_status(each, label, chosen, control) for name, each in patients.items() if label is not None}
     values = {
-        name: tables[name].loc[status[name].index if status else each.one_per_patient()]
+        name: tables.pop(name).loc[status[name].index if status else each.one_per_patient()]
         for name, each in patients.items()
     }
-    summary = pd.DataFrame({"patients": {name: len(each) for name, each in values.items()}}).rename_axis("cohort")
-    if status:
-        summary["cases"] = [each.sum() for each in status.values()]
-    summary["share"] = summary["cases"] / summary["patients"] if status else share
-    summary = summary.assign(genes=[each.shape[1] for each in values.values()]).join(cutoffs)
+    summary = _summary(values, status, share).join(cutoffs)
     usable = len(given) if status else summary["cutoff"].count()
     if usable < 2:
         raise InputError(
@@ -229,17 +253,8 @@ def ican(
         for row in summary.itertuples()
     }
     by_cohort = pd.concat(each, axis=1).swaplevel(axis=1).sort_index().rename_axis("symbol")
-    in_lines = _in_cell_lines(lines, cutoffs["cutoff"]) if lines else pd.Series(dtype="boolean")
-    eligible = in_lines.reindex(by_cohort.index).fillna(True).astype(bool)
-    table, overlay = (
-        _overlay_labelled(by_cohort, needed, eligible, alpha)
-        if status
-        else _overlay_unlabelled(by_cohort, needed, eligible, share)
-    )
-    table = table.assign(in_cell_lines=in_lines) if lines else table
-    grid = np.linspace(0, 100, 401)
-    percentiles = pd.DataFrame(
-        {name: np.percentile(np.sort(each, axis=None), grid) for name, each in values.items()}, grid
-    )
+    in_lines = _in_cell_lines(lines, cutoffs["cutoff"]) if lines else None
+    table, overlay = _overlay(by_cohort, needed, in_lines, share, alpha)
+    percentiles = pd.DataFrame({name: _percentiles(each) for name, each in values.items()})
     simulated = any(cohort.simulated for cohort in given.values())
     return Ican(table, by_cohort, overlay, summary, needed, chosen, values, status, percentiles, simulated)

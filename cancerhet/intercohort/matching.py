@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Cohorts', 'named', 'majority', 'shared_genes', 'as_symbols', 'by_symbol_on_ranks', 'standardise']
 
-# %% ../../nbs/intercohort/matching.ipynb #00b0dc57
+# %% ../../nbs/intercohort/matching.ipynb #801d6954
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
@@ -16,7 +16,7 @@ import pandas as pd
 from ..data.annotation import current_symbols
 from ..data.cohort import Cohort
 from ..data.errors import InputError, some
-from ..stats.resampling import Floats
+from ..stats.resampling import Floats, Ints
 
 Cohorts = Mapping[str, Cohort] | Sequence[Cohort]
 
@@ -43,7 +43,7 @@ def majority(n_cohorts: int) -> int:
     """More than half of the cohorts, and at least two."""
     return max(2, n_cohorts // 2 + 1)
 
-# %% ../../nbs/intercohort/matching.ipynb #cdf3d671
+# %% ../../nbs/intercohort/matching.ipynb #07f12b1d
 def shared_genes(tables: Mapping[str, pd.DataFrame], *, at_least: int = 50) -> dict[str, pd.DataFrame]:
     """Tables of samples x symbols, cut to the symbols that vary in all of them, in one order."""
     varying = [table.columns[np.ptp(table.to_numpy(), axis=0) > 0] for table in tables.values()]
@@ -51,7 +51,7 @@ def shared_genes(tables: Mapping[str, pd.DataFrame], *, at_least: int = 50) -> d
     if len(common) < at_least:
         examples = "; ".join(f"{name} has {some(table.columns, 3)}" for name, table in tables.items())
         raise InputError(f"The cohorts share {len(common)} gene symbols, and {at_least} are needed: {examples}.")
-    return {name: table[common] for name, table in tables.items()}
+    return {name: table if table.columns.equals(common) else table[common] for name, table in tables.items()}
 
 
 def as_symbols(genes: str | Iterable[str], known: pd.Index) -> list[str]:
@@ -62,16 +62,24 @@ def as_symbols(genes: str | Iterable[str], known: pd.Index) -> list[str]:
         name if name in known or symbol not in known else symbol for name, symbol in zip(names, current, strict=True)
     ]
 
-# %% ../../nbs/intercohort/matching.ipynb #16284a5b
+# %% ../../nbs/intercohort/matching.ipynb #53a10580
+def _rank_variance(values: Floats, columns: Ints) -> Floats:
+    levels, variances = np.unique(values), []
+    for batch in np.array_split(columns, min(len(columns), 1 + len(values) * len(columns) // 500_000)):
+        distinct, index = np.unique(values[:, batch], return_inverse=True)
+        variances.append(np.searchsorted(levels, distinct)[index].reshape(len(values), -1).var(axis=0))
+    return np.concatenate(variances)
+
+
 def by_symbol_on_ranks(cohort: Cohort) -> pd.DataFrame:
     """Like `cohort.by_symbol()`, but a monotone rescaling never changes which probe stands for a gene."""
-    levels, ranks = np.unique(cohort.expression.to_numpy(), return_inverse=True)
-    ranked = cohort.subset()
-    ranked.expression = pd.DataFrame(
-        ranks.reshape(cohort.expression.shape), cohort.expression.index, cohort.expression.columns
-    )
-    chosen = ranked.by_symbol()
-    return pd.DataFrame(levels[chosen.to_numpy(dtype=int)], chosen.index, chosen.columns)
+    probes = cohort.expression.columns
+    symbols = pd.Series(current_symbols(cohort.features["symbol"][probes])).dropna()
+    if (rivals := symbols[symbols.duplicated(keep=False)]).empty:
+        return cohort.by_symbol()
+    variance = pd.Series(_rank_variance(cohort.expression.to_numpy(), rivals.index.to_numpy()), rivals.index)
+    losers = rivals.index.difference(variance.groupby(rivals).idxmax())
+    return cohort.subset(features=probes.delete(losers)).by_symbol()
 
 # %% ../../nbs/intercohort/matching.ipynb #b2941a49
 def standardise(values: Floats, axis: int = 0) -> Floats:

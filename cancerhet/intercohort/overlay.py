@@ -5,19 +5,20 @@
 # %% auto #0
 __all__ = ['rank_test', 'overlap_test', 'partial_conjunction', 'cohorts_needed', 'recurrence', 'subtract']
 
-# %% ../../nbs/intercohort/overlay.ipynb #f9bacf40
+# %% ../../nbs/intercohort/overlay.ipynb #dcb54962
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+from numba import njit
 from scipy.special import chdtrc, ndtr
-from scipy.stats import false_discovery_control, hypergeom, rankdata
+from scipy.stats import false_discovery_control, hypergeom
 
 from ..data.errors import InputError
 from .matching import majority
 from ..stats.resampling import Bools, Floats, Ints
 
-# %% ../../nbs/intercohort/overlay.ipynb #d403267e
+# %% ../../nbs/intercohort/overlay.ipynb #92901777
 @lru_cache(maxsize=64)
 def _at_least(m: int, n: int) -> Floats:
     """P(U >= u) for u = 0 to mn: exact unless both classes are large."""
@@ -31,11 +32,31 @@ def _at_least(m: int, n: int) -> Floats:
             ways[start::i] = ways[start::i].cumsum()
     return np.asarray(ways[::-1].cumsum()[::-1] / ways.sum(), dtype=float)
 
+# %% ../../nbs/intercohort/overlay.ipynb #da38f660
+@njit(cache=True, nogil=True)
+def _wins(cases: Floats, controls: Floats, wins: Floats) -> None:
+    """Add each gene's U to `wins`. Genes are rows, each sorted."""
+    n = controls.shape[1]
+    for gene in range(len(cases)):
+        below = level = 0
+        for value in cases[gene]:
+            while below < n and controls[gene, below] < value:
+                below += 1
+            level = max(level, below)
+            while level < n and controls[gene, level] == value:
+                level += 1
+            wins[gene] += (below + level) / 2
+
 
 def rank_test(values: Floats, case: Bools) -> tuple[Floats, Floats, Floats]:
     """For each column: the AUC, and one-sided Mann-Whitney p-values for higher and for lower in the cases."""
-    m, n = int(case.sum()), int((~case).sum())
-    wins = rankdata(values, axis=0)[case].sum(axis=0) - m * (m + 1) / 2
+    m, n, wins = int(case.sum()), int((~case).sum()), np.zeros(values.shape[1])
+    for start in range(0, len(wins), 512):
+        genes = values[:, start : start + 512].T
+        cases, controls = (np.sort(np.ascontiguousarray(genes[:, side], dtype=float)) for side in (case, ~case))
+        if np.isnan(cases[:, -1:]).any() or np.isnan(controls[:, -1:]).any():
+            raise InputError("The data hold missing values. Make a Cohort of them, which imputes.")
+        _wins(cases, controls, wins[start : start + 512])
     tail = _at_least(min(m, n), max(m, n))
     return wins / (m * n), tail[wins.astype(int)], tail[(m * n - wins).astype(int)]
 

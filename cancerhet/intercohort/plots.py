@@ -6,7 +6,7 @@
 __all__ = ['plot_sizes', 'plot_sizes_by_cancer', 'plot_consistency', 'plot_cutoff', 'plot_overlay', 'plot_forest', 'plot_genes',
            'plot_metagenes', 'plot_power']
 
-# %% ../../nbs/intercohort/plots.ipynb #5816a225
+# %% ../../nbs/intercohort/plots.ipynb #14358782
 from collections.abc import Mapping, Sequence
 from textwrap import fill
 
@@ -24,11 +24,13 @@ from .ican import Ican
 from .metagenes import MetageneCorrelation
 from ..stats.resampling import Floats
 
+_BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+
 
 def _title(text: str, simulated: bool) -> str:
     return plain(text) + (" (simulated)" if simulated else "")
 
-# %% ../../nbs/intercohort/plots.ipynb #21064093
+# %% ../../nbs/intercohort/plots.ipynb #74a436b1
 def plot_sizes(sizes: pd.Series, *, title: str = "Data set sizes", ax: Axes | None = None) -> Axes:
     """The density of `sizes` (samples by data set), or a rug if there are fewer than ten."""
     smooth = len(sizes) >= 10 and sizes.nunique() > 1
@@ -45,7 +47,7 @@ def plot_sizes(sizes: pd.Series, *, title: str = "Data set sizes", ax: Axes | No
         for i, (name, size) in enumerate(sizes.sort_values().items()):
             height = 0.92 - 0.8 * i / len(sizes)
             ax.vlines(size, 0, height, color="lightgrey", lw=0.7)
-            ax.text(size, height, f" {plain(name)} ({size})", va="center", fontsize=8)
+            ax.text(1.05 * size, height, f"{plain(name)} ({size})", va="center", fontsize=8, bbox=_BACKING)
     ax.vlines(values, 0, 0.07, color="black", lw=0.8, transform=ax.get_xaxis_transform())
     ax.axvline(50, color=OUTSIDE, ls=":")
     ax.set(xscale="log", xlim=(low, high if smooth else 2 * high), xlabel="Samples in the data set")
@@ -190,7 +192,7 @@ def plot_genes(result: Ican, genes: Sequence[str], *, consistency: bool = False)
         ax.tick_params(labelleft=consistency or i % 3 == 0)
     return figure
 
-# %% ../../nbs/intercohort/plots.ipynb #b9faa024
+# %% ../../nbs/intercohort/plots.ipynb #44b8df7d
 def plot_metagenes(result: MetageneCorrelation, *, names: tuple[str, str] = ("First set", "Second set")) -> Figure:
     """One meta-gene against the other, in each cohort."""
     n = len(result.scores)
@@ -215,9 +217,7 @@ def plot_power(grid: pd.DataFrame) -> Figure:
         right.plot(grid["false_share"].xs("majority").xs(size), "o-", color=colour, ms=3)
         right.plot(grid["false_share"].xs("any").xs(size), "--", color=colour, lw=1)
     left.set(ylabel="Share of true markers kept", title="Simulated power\nsolid: a majority of cohorts; dotted: all")
-    right.set(
-        ylabel="Share of kept genes that are false", title="Simulated errors\nsolid: a majority; dashed: any cohort"
-    )
+    right.set(ylabel="False share of the kept genes", title="Simulated errors\nsolid: a majority; dashed: any cohort")
     for ax in (left, right):
         ax.set(xlabel="Number of cohorts", xticks=grid.index.unique("cohorts"), ylim=(-0.02, 1.02))
     figure.legend(loc="outside right center", title="Cohort size")

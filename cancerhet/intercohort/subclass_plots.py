@@ -23,7 +23,7 @@ from .itan import Itan
 from .matching import Cohorts, named, standardise
 from .submap import SubMap
 
-# %% ../../nbs/intercohort/subclass_plots.ipynb #2d886e00
+# %% ../../nbs/intercohort/subclass_plots.ipynb #f3199efb
 def plot_consensus(result: Consensus, k: int, *, ax: Axes | None = None) -> Axes:
     """The consensus matrix for `k` clusters, from white (never together) to dark blue (always)."""
     ax, matrix, labels = axes(ax, (3, 3)), result.matrices[k].to_numpy(), result.labels[k].to_numpy()
@@ -62,15 +62,15 @@ def plot_submap(result: SubMap, *, published: bool = False, ax: Axes | None = No
     ax.set_yticks(range(len(score)), map(plain, score.index))
     ax.set(xlabel=plain(score.columns.name or ""), ylabel=plain(score.index.name or ""))
     ax.set_title(("Published p" if published else "Adjusted p") + (" (simulated)" if result.simulated else ""))
-    ax.figure.colorbar(image, ax=ax, ticks=[-1, 0, 1]).ax.set_xlabel("Score", fontsize=7, loc="left")
+    ax.figure.colorbar(image, ax=ax, ticks=[-1, 0, 1]).set_label("Score", labelpad=-4)
     return ax
 
-# %% ../../nbs/intercohort/subclass_plots.ipynb #d278059d
+# %% ../../nbs/intercohort/subclass_plots.ipynb #f8607b6d
 def plot_submaps(results: Sequence[SubMap], *, titles: Sequence[str] = (), published: bool = False) -> Figure:
     """A panel for each map."""
     rows, columns = -(-len(results) // 3), min(len(results), 3)
     classes = max(max(each.scores.shape) for each in results)
-    figure = plt.figure(figsize=((2.1 + 0.4 * classes) * columns, (1.4 + 0.35 * classes) * rows), layout="constrained")
+    figure = plt.figure(figsize=((2.25 + 0.4 * classes) * columns, (1.4 + 0.35 * classes) * rows), layout="constrained")
     for i, result in enumerate(results):
         ax = plot_submap(result, published=published, ax=figure.add_subplot(rows, columns, i + 1))
         if titles:

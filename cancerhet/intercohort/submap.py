@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['SMALLEST_CLASS', 'signal_to_noise', 'SubMap', 'match_classes', 'class_labels', 'submap']
 
-# %% ../../nbs/intercohort/submap.ipynb #9e9a6ced
+# %% ../../nbs/intercohort/submap.ipynb #bd791a3e
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numba import njit
 from scipy.stats import rankdata
 
 from ..data.cohort import Cohort
@@ -18,54 +19,121 @@ from ..data.errors import InputError, some
 from .matching import shared_genes, standardise
 from ..stats.resampling import Floats, Ints, Seed, label_shuffler, p_value, resample
 
-# %% ../../nbs/intercohort/submap.ipynb #d0dfec1f
-def _powers(values: Floats) -> Floats:
-    scaled = standardise(values).astype(np.float32)
-    return np.hstack([scaled, scaled**2])
+# %% ../../nbs/intercohort/submap.ipynb #a99e9688
+_TILE = 128
 
 
-def _mean_and_sd(sums: Floats, n: Floats) -> tuple[Floats, Floats]:
-    total, squares = np.split(sums, 2, axis=1)
-    mean = total / n
-    return mean, np.sqrt(np.maximum(squares - total * mean, 0) / np.maximum(n - 1, 1))
+class _Tiles(NamedTuple):
+    values: Floats  # tiles x (samples and a row of zeros) x genes
+    totals: Floats  # tiles x 2 x genes: the sums of x and of its square
+    n_genes: int
 
 
-def _contrast(powers: Floats, codes: Ints) -> Floats:
+def _tiled(values: Floats) -> _Tiles:
+    n, n_genes = values.shape
+    tiles = np.zeros((-(-n_genes // _TILE), n + 1, _TILE), dtype=np.float32)
+    totals = np.zeros((len(tiles), 2, _TILE), dtype=np.float32)
+    for tile, total, start in zip(tiles, totals, range(0, n_genes, _TILE), strict=True):
+        tile[:n, : n_genes - start] = standardise(values[:, start : start + _TILE])
+        total[:] = tile.sum(axis=0, dtype=float), (tile**2).sum(axis=0, dtype=float)
+    return _Tiles(tiles, totals, n_genes)
+
+# %% ../../nbs/intercohort/submap.ipynb #b481a9f8
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _ratios(tiles: Floats, totals: Floats, members: Ints, sizes: Ints, ratios: Floats) -> None:
+    """Fill a row of `ratios` for each class, whose samples are the first `sizes` of its row of `members`."""
+    sums, squares, zero = np.empty(_TILE, np.float32), np.empty(_TILE, np.float32), np.float32(0)
+    for t in range(len(tiles)):
+        tile, total, total_squares = tiles[t], totals[t, 0], totals[t, 1]
+        for row in range(len(members)):
+            own, n, others = members[row], sizes[row], len(tile) - 1 - sizes[row]
+            for j in range(_TILE):
+                sums[j] = squares[j] = zero
+            for i in range(0, n, 4):
+                a, b, c, d = own[i], own[i + 1], own[i + 2], own[i + 3]
+                for j in range(tile.shape[1]):
+                    w, x, y, z = tile[a, j], tile[b, j], tile[c, j], tile[d, j]
+                    sums[j] += w + x + y + z
+                    squares[j] += w * w + x * x + y * y + z * z
+            share, freedom = np.float32(1 / max(n, 1)), np.float32(1 / max(n - 1, 1))
+            other_share, other_freedom = np.float32(1 / max(others, 1)), np.float32(1 / max(others - 1, 1))
+            out = ratios[row, t * _TILE : (t + 1) * _TILE]
+            for j in range(len(out)):
+                rest = total[j] - sums[j]
+                mean, other_mean = sums[j] * share, rest * other_share
+                sd = np.sqrt(max(squares[j] - sums[j] * mean, zero) * freedom)
+                other_sd = np.sqrt(max(total_squares[j] - squares[j] - rest * other_mean, zero) * other_freedom)
+                out[j] = (mean - other_mean) / (sd + other_sd + np.float32(1e-6))
+
+# %% ../../nbs/intercohort/submap.ipynb #4ff41cb0
+def _contrast(tiles: _Tiles, codes: Ints) -> Floats:
     """Signal-to-noise as labellings x classes x genes, for `codes` of labellings x samples."""
-    inside = (codes[:, None] == np.arange(codes.max() + 1)[:, None]).reshape(-1, len(powers)).astype(np.float32)
-    sums, n = inside @ powers, inside.sum(axis=1, keepdims=True)
-    mean, sd = _mean_and_sd(sums, n)
-    other_mean, other_sd = _mean_and_sd(powers.sum(axis=0) - sums, len(powers) - n)
-    ratio: Floats = (mean - other_mean) / (sd + other_sd + 1e-6)
-    return ratio.reshape(len(codes), -1, mean.shape[1])
+    n = codes.shape[1]
+    inside = (codes[:, None] == np.arange(codes.max() + 1)[:, None]).reshape(-1, n)
+    members = np.full((len(inside), n + 3), n, dtype=np.uint32)
+    members[:, :n] = np.sort(np.where(inside, np.arange(n), n))
+    ratios = np.empty((len(inside), tiles.n_genes), dtype=np.float32)
+    _ratios(tiles.values, tiles.totals, members, inside.sum(axis=1), ratios)
+    return ratios.reshape(len(codes), -1, tiles.n_genes)
 
 
 def signal_to_noise(expression: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     """Each class against all other samples, as genes x classes. Samples without a label count among the others."""
     codes, classes = pd.factorize(labels.reindex(expression.index), sort=True)
-    scores = _contrast(_powers(expression.to_numpy(dtype=float)), codes[None])[0]
+    scores = _contrast(_tiled(expression.to_numpy(dtype=float)), codes[None])[0]
     return pd.DataFrame(scores.T.astype(float), index=expression.columns, columns=list(classes))
 
-# %% ../../nbs/intercohort/submap.ipynb #923fe11d
+# %% ../../nbs/intercohort/submap.ipynb #36ddd45b
 class _Ranking(NamedTuple):
     markers: Ints  # each array is labellings x classes x genes
-    place: Ints
-    weight: Floats
+    place: Ints  # from 0, and known only for the genes that were asked for
+    rising: Floats  # the ratios, lowest first
 
 
-def _rank(contrast: Floats, n_markers: int) -> _Ranking:
-    order = np.argsort(-contrast)
-    place = np.empty(order.shape, dtype=np.int32)
-    for row, genes in zip(place.reshape(-1, order.shape[-1]), order.reshape(-1, order.shape[-1]), strict=True):
-        row[genes] = np.arange(len(genes), dtype=np.int32)
-    return _Ranking(order[..., :n_markers], place, np.abs(np.sort(-contrast)))
+@njit(cache=True, nogil=True)
+def _locate(ratios: Floats, rising: Floats, wanted: Ints, place: Ints) -> None:
+    values, last = np.empty(len(wanted), np.float32), np.empty(len(wanted), np.uint32)
+    for row in range(len(ratios)):
+        own, ordered, span = ratios[row], rising[row], ratios.shape[1]
+        for i in range(len(wanted)):
+            values[i], last[i] = own[wanted[i]], 0
+        while span > 1:  # all genes bisect in step, so that none waits for another
+            half = np.uint32(span // 2)
+            for i in range(len(wanted)):
+                last[i] += half * np.uint32(ordered[last[i] + half] <= values[i])
+            span -= span // 2
+        for i in range(len(wanted)):
+            ahead, value = len(ordered) - 1 - last[i], values[i]
+            if last[i] > 0 and ordered[last[i] - 1] == value:
+                for earlier in range(wanted[i]):
+                    ahead += own[earlier] == value
+            place[row, wanted[i]] = ahead
+
+
+def _rank(contrast: Floats, n_markers: int, wanted: Ints | None = None) -> _Ranking:
+    """Each class's markers, and the places of the `wanted` genes (default: all)."""
+    ratios = np.ascontiguousarray(contrast, dtype=np.float32).reshape(-1, contrast.shape[-1])
+    rising, place = np.sort(ratios), np.empty(ratios.shape, dtype=np.int32)
+    _locate(ratios, rising, np.arange(ratios.shape[1]) if wanted is None else wanted.ravel(), place)
+    markers = np.empty((len(ratios), n_markers), dtype=np.int64)
+    for best, own, lowest in zip(markers, ratios, rising[:, -n_markers], strict=True):
+        top = (own >= lowest).nonzero()[0]
+        best[:] = top if len(top) == n_markers else top[np.argsort(-own[top], kind="stable")[:n_markers]]
+    shape = (*contrast.shape[:2], -1)
+    return _Ranking(markers.reshape(shape), place.reshape(shape), rising.reshape(shape))
+
+# %% ../../nbs/intercohort/submap.ipynb #7a616d66
+def _pick(table: Any, at: Ints) -> Any:
+    """Entries of each labelling and class of `table`, as labellings x lists of `at` x classes x entries."""
+    starts = np.arange(0, table.size, table.shape[-1]).reshape(len(table), 1, -1, 1)
+    return table.take(starts + at)
 
 
 def _enrichment(source: _Ranking, target: _Ranking) -> Floats:
     """The markers of each class of `source` on the ranking for each class of `target`."""
     n_markers, n_genes = source.markers.shape[-1], target.place.shape[-1]
-    place = np.sort(np.take_along_axis(target.place[:, None], source.markers[:, :, None], axis=-1))
-    step = np.take_along_axis(target.weight[:, None], place, axis=-1) + 1e-12
+    place = np.sort(_pick(target.place, source.markers[:, :, None]))
+    step = np.abs(_pick(target.rising, n_genes - 1 - place)) + 1e-12
     step /= step.sum(axis=-1, keepdims=True)
     walk = step.cumsum(axis=-1) - (place - np.arange(n_markers)) / (n_genes - n_markers)
     high, low = walk.max(axis=-1), (walk - step).min(axis=-1)
@@ -84,7 +152,7 @@ def _published(observed: Floats, null_a: Floats, null_b: Floats) -> Any:
         drawn = drawn - 2 * np.log(rankdata(-pool, method="max") / len(pool))
     return np.minimum(p_value(seen, np.reshape(drawn, (-1, 1, 1))) * observed[0].size, 1)
 
-# %% ../../nbs/intercohort/submap.ipynb #a57c0b87
+# %% ../../nbs/intercohort/submap.ipynb #9a6253a9
 def _calibrated(observed: Floats, *shuffles: Floats) -> tuple[Any, Any]:
     """Each cell against its own shuffles, and against the best cell of each shuffle."""
     total, nulls = observed.sum(axis=0), [each.sum(axis=1) for each in shuffles]
@@ -93,9 +161,11 @@ def _calibrated(observed: Floats, *shuffles: Floats) -> tuple[Any, Any]:
 
 
 def _with_genes_shuffled(a: _Ranking, b: _Ranking, generator: np.random.Generator) -> Floats:
-    names = np.array([generator.permutation(b.place.shape[-1]) for _ in range(20)])
-    old_names = np.empty_like(names)
-    np.put_along_axis(old_names, names, np.arange(names.shape[1]), axis=1)
+    names = np.empty((20, b.place.shape[-1]), dtype=np.int32)
+    old_names, genes = np.empty_like(names), np.arange(names.shape[1], dtype=np.int32)
+    for new, old in zip(names, old_names, strict=True):
+        new[:] = order = generator.permutation(len(genes))
+        old[order] = genes
     forward = _enrichment(a._replace(markers=old_names[:, a.markers[0]]), b)
     return np.stack([forward, _enrichment(b._replace(markers=names[:, b.markers[0]]), a).swapaxes(1, 2)], axis=1)
 
@@ -126,7 +196,7 @@ class SubMap:
     def _repr_html_(self) -> str:
         return f"<p>Adjusted p-values, from {self.n_genes} shared genes</p>{self.p_adjusted.round(3).to_html()}"
 
-# %% ../../nbs/intercohort/submap.ipynb #f57cfad9
+# %% ../../nbs/intercohort/submap.ipynb #6b9ca9c8
 SMALLEST_CLASS = 3
 
 
@@ -143,16 +213,18 @@ def match_classes(
     if min(n_markers, n_permutations) < 1:
         raise InputError("n_markers and n_permutations must be at least 1.")
     n_genes = expression[0].shape[1]
+    if n_genes < 4 or not all(np.isfinite(table.to_numpy(dtype=float)).all() for table in expression):
+        raise InputError("SubMap needs four genes or more, and no missing or infinite values. A Cohort imputes them.")
     n_markers = min(n_markers, n_genes // 4)
-    powers = [_powers(table[expression[0].columns].to_numpy(dtype=float)) for table in expression]
+    tiles = [_tiled(table[expression[0].columns].to_numpy(dtype=float)) for table in expression]
     coded = [pd.factorize(labels[side].reindex(expression[side].index), sort=True) for side in (0, 1)]
-    real = [_rank(_contrast(powers[side], coded[side][0][None]), n_markers) for side in (0, 1)]
+    real = [_rank(_contrast(tiles[side], coded[side][0][None]), n_markers) for side in (0, 1)]
 
     shufflers = [label_shuffler(coded[side][0], patients and patients[side][expression[side].index]) for side in (0, 1)]
 
     def block(source: np.random.Generator) -> Floats:
         shuffled = [np.array([shuffle(source) for _ in range(20)]) for shuffle in shufflers]
-        a, b = (_rank(_contrast(powers[side], shuffled[side]), n_markers) for side in (0, 1))
+        a, b = (_rank(_contrast(tiles[side], shuffled[side]), n_markers, real[1 - side].markers) for side in (0, 1))
         return np.stack(
             [_both_ways(a, real[1]), _both_ways(real[0], b), _with_genes_shuffled(real[0], real[1], source)]
         )
