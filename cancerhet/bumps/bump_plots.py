@@ -94,7 +94,7 @@ def plot_stages(bump: Bump, stages: pd.Series) -> Figure:
     panels[0].set_ylabel(view.columns[1])
     return figure
 
-# %% ../../nbs/bumps/bump_plots.ipynb #c1b0d6df
+# %% ../../nbs/bumps/bump_plots.ipynb #c2075fcf
 def plot_stage_survival(bump: Bump, cohort: Cohort, label: str, *, case: str | None = None) -> Figure:
     """Survival inside and outside the bump in the first stage, and in the last or in `case`."""
     if cohort.survival is None:
@@ -102,12 +102,13 @@ def plot_stage_survival(bump: Bump, cohort: Cohort, label: str, *, case: str | N
     stages = cohort.labels(label)[cohort.survival.index].dropna()
     counts = stages.value_counts(sort=False)
     usable = counts.index[counts >= min(10, counts.max())]
-    figure, panels = plt.subplots(1, 3, figsize=(9.5, 3.3))
+    figure, panels = plt.subplots(1, 3, figsize=(9.5, 3.6))
     for ax, stage in zip(panels, (usable[0], case if counts.get(case, 0) else usable[-1]), strict=False):
         outcome = cohort.survival.loc[cohort.one_per_patient(stages.index[stages == stage])]
         groups = bump.members[outcome.index].map({True: "bump", False: "rest"})
         shades = {"bump": INSIDE, "rest": OUTSIDE}
         plot_survival(outcome, groups, ax=ax, colours=shades, intervals=True, unit=cohort.time).set_title(plain(stage))
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), fontsize=8)
     score, edges = _view(bump).iloc[:, 0][outcome.index], groups.map(shades)
     panels[2].scatter(score, outcome["time"], edgecolors=edges, c=edges.where(outcome["event"], "white"), s=18)
     for limit in _limits(bump, stages[outcome.index]):

@@ -112,7 +112,7 @@ def mortality_trend(cohort: Cohort, members: pd.Series, label: str) -> Mortality
     tests = pd.DataFrame(map(asdict, seen), pd.Index(["Mann-Kendall", "Cox-Stuart", "Cox-Stuart, rising"], name="test"))
     return MortalityTrend(table, tests.assign(smallest_p=[test.p_value for test in perfect]))
 
-# %% ../../../nbs/bumps/followup/survival.ipynb #a458493b
+# %% ../../../nbs/bumps/followup/survival.ipynb #c1eed97b
 def plot_mortality_trend(trend: MortalityTrend) -> Figure:
     """The bump's mortality by stage with a lowess curve, and the autocorrelation of that series."""
     series = trend.table["mortality"].to_numpy(float)
@@ -129,6 +129,8 @@ def plot_mortality_trend(trend: MortalityTrend) -> Figure:
     else:
         right.text(0.5, 0.5, "Too few stages that differ", ha="center", transform=right.transAxes)
     left.set_xticks(steps, [f"{plain(stage)}\nn = {size}" for stage, size in trend.table["patients"].items()])
+    if n * max((len(str(stage)) for stage in trend.table.index), default=0) > 32:
+        left.tick_params("x", labelrotation=90)
     left.set(title="Mortality inside the bump, with lowess", ylabel="Share with the event", ylim=(0, 1.03))
     right.set(title="Autocorrelation", xlabel="Lag (stages)", ylabel="Correlation", xticks=steps[1:], ylim=(-1.2, 1.2))
     return figure
