@@ -95,7 +95,7 @@ def _sequential(X: Floats, y: Floats, patients: Ints, most: int, n: int, rng: Se
         rest[rest] = ~inside
     return np.maximum.accumulate(p)
 
-# %% ../../nbs/bumps/modes.ipynb #f75184ed
+# %% ../../nbs/bumps/modes.ipynb #fd7494a0
 @dataclass(frozen=True)
 class ModeTest:
     """`surface` is m(alpha, beta). `p_values` tests "at most m modes": by "permutation", and as "published"."""
@@ -124,7 +124,7 @@ class ModeTest:
     def _repr_html_(self) -> str:
         return str(self.p_values.assign(critical_beta=self.critical_beta).round(3).to_html())
 
-
+# %% ../../nbs/bumps/modes.ipynb #121866e3
 def mode_test(
     scores: ArrayLike,
     response: ArrayLike,

@@ -30,7 +30,7 @@ from ..data.simulate import staged
 from .inputs import cohort_or_default, listed
 from ..stats.enrichment import enrich
 
-# %% ../../nbs/reporting/bump_hunting.ipynb #5ebfaed1
+# %% ../../nbs/reporting/bump_hunting.ipynb #c40a53ab
 def simulated_colon() -> Cohort:
     """A simulated cohort of the paper's shape, with real gene symbols."""
     generator, theme = np.random.default_rng(0), sorted(go_sets()["acute inflammatory response"])
@@ -50,7 +50,7 @@ class Study:
     edges: pd.DataFrame | None
     case: str | None = None
 
-
+# %% ../../nbs/reporting/bump_hunting.ipynb #61c1a7eb
 def load(
     *,
     expression: str | None = None,
@@ -90,7 +90,7 @@ def load(
     read_collections(*listed(gene_sets))
     return Study(cohort, label, listed(covariate), listed(gene_sets), read_edges(edges) if edges else None, case)
 
-# %% ../../nbs/reporting/bump_hunting.ipynb #8fd24207
+# %% ../../nbs/reporting/bump_hunting.ipynb #852d1497
 @dataclass(frozen=True)
 class FollowUp:
     """A bump with its tests by stage, its gene `symbols` out of a `universe`, and their Gene Ontology terms."""
@@ -117,7 +117,7 @@ def _follow(study: Study, bump: Bump) -> FollowUp:
     shares = proportions_by_stage(*staged_bump, versus=study.case)
     return FollowUp(bump, shares, survival, trend, symbols, universe, terms)
 
-
+# %% ../../nbs/reporting/bump_hunting.ipynb #a6426491
 @dataclass(frozen=True)
 class Analysis:
     """Both hunts. `followed` has the keys "published" and "calibrated", for those that gave a bump."""

@@ -68,7 +68,7 @@ def answer(analysis: Analysis) -> list[str]:
         said[-1] += f" Its best agreement with a calibrated bump is {agreement:.2f} (adjusted Rand index; 1 is full)."
     return said
 
-# %% ../../nbs/reporting/bump_hunting_text.ipynb #06566439
+# %% ../../nbs/reporting/bump_hunting_text.ipynb #d97b2866
 _PAPER = {
     "Leaves, full and pruned": ("9, 3", "The same method; the size depends on how clearly stages differ."),
     "Eligibility of the leaf": ("0.954", "The paper does not say how leaves of different trees are matched."),
@@ -88,7 +88,7 @@ _PAPER = {
     "Leading process": ("immune response", "The paper's Table IV fits a universe of about 15,000 genes, not 1,500."),
 }
 
-
+# %% ../../nbs/reporting/bump_hunting_text.ipynb #ad64353f
 def _listed(values: Iterable[float], form: str = ".2g") -> str:
     return ", ".join("–" if pd.isna(value) else format(value, form) for value in values)
 
