@@ -252,7 +252,7 @@ def test_tied_pairs_count_a_half_across_batches_of_genes():
 
 def test_the_probe_whose_ranks_vary_most_stands_for_its_gene():
     generator = np.random.default_rng(0)
-    values = pd.DataFrame(generator.gamma(2, size=(300, 2500)).round(2)).rename(index=str, columns="p{}".format)
+    values = pd.DataFrame(generator.gamma(2, size=(1000, 2500)).round(2)).rename(index=str, columns="p{}".format)
     names = generator.choice([None, "HER2", "ERBB2", "A /// B", *(f"GENE{i}" for i in range(900))], 2500)
     features = pd.DataFrame({"symbol": names}, values.columns)
     levels, ranks = np.unique(values, return_inverse=True)

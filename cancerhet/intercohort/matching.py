@@ -62,10 +62,10 @@ def as_symbols(genes: str | Iterable[str], known: pd.Index) -> list[str]:
         name if name in known or symbol not in known else symbol for name, symbol in zip(names, current, strict=True)
     ]
 
-# %% ../../nbs/intercohort/matching.ipynb #53a10580
+# %% ../../nbs/intercohort/matching.ipynb #1fa3a14b
 def _rank_variance(values: Floats, columns: Ints) -> Floats:
     levels, variances = np.unique(values), []
-    for batch in np.array_split(columns, min(len(columns), 1 + len(values) * len(columns) // 500_000)):
+    for batch in np.array_split(columns, min(len(columns), 1 + len(values) * len(columns) // 2_000_000)):
         distinct, index = np.unique(values[:, batch], return_inverse=True)
         variances.append(np.searchsorted(levels, distinct)[index].reshape(len(values), -1).var(axis=0))
     return np.concatenate(variances)
