@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Stop', 'chance_distance', 'tolerance_bound', 'Grid', 'grid_sizes', 'enumerate_instances']
 
-# %% ../../nbs/genesets/grid.ipynb #2eda5460
+# %% ../../nbs/genesets/grid.ipynb #db56cb15
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from math import comb, log
 from typing import Literal
 
@@ -18,7 +19,7 @@ from scipy.special import gammaln
 
 from ..data.errors import InputError
 from .partitions import Ranks, find_root, spanning_forests
-from ..stats.resampling import Floats, Ints, progress_bar
+from ..stats.resampling import Floats, Ints, map_seeded, progress_bar
 
 Stop = Literal["collapse", "bound", "sentinel"]
 
@@ -44,32 +45,31 @@ def tolerance_bound(sizes: Ints, n_samples: int, n_features: int, *, min_feature
         bounds.append((np.logaddexp.accumulate(mass) <= log_q).sum() - 1)
     return np.array(bounds)
 
-# %% ../../nbs/genesets/grid.ipynb #d387b11d
+# %% ../../nbs/genesets/grid.ipynb #393312e5
 @njit(cache=True, nogil=True)
-def _mean_agreement(entry: Ints, n: int, size: int, gene: int, following: Ints) -> float:
-    """The mean agreement between the genes of the linked list that starts at `gene`."""
-    picks, k, overlap = np.zeros(n, np.int64), 0, 0
+def _mean_agreement(entry: Ints, size: int, head: int, following: Ints, picks: Ints, counted: Ints) -> float:
+    """The mean agreement in the linked list from `head`. `picks` tallies the genes `counted` by the last call."""
+    n, k, known, gene = len(picks), 0, 0, head
     while gene >= 0:
-        for sample in range(n):
+        gene, k, known = following[gene], k + 1, known + counted[gene]
+    if not known:  # instances only grow, so this one holds all of the last or none of it
+        picks[:], counted[:] = 0, 0
+    gene, overlap = head, 0
+    while gene >= 0:
+        for sample in range(0 if counted[gene] else n):
             picks[sample] += entry[gene, sample] <= size
-        gene, k = following[gene], k + 1
+        counted[gene], gene = 1, following[gene]
     for sample in range(n):
         overlap += picks[sample] * (picks[sample] - 1)
     return 1 - (size - overlap / (k * (k - 1))) * n / (size * (n - size))
 
-# %% ../../nbs/genesets/grid.ipynb #e33bcdc0
+# %% ../../nbs/genesets/grid.ipynb #40c94e0c
 @njit(cache=True, nogil=True)
-def _sweep(
-    forest: Ints, entry: Ints, n: int, size: int, cap: int, least: int, cohesion: float
-) -> tuple[Ints, Ints, int]:
+def _sweep(forest: Ints, entry: Ints, size: int, cap: int, least: int, cohesion: float) -> tuple[Ints, Ints, int]:
     """The genes' order, the rows (tolerance, start, length) of the instances, and the last tolerance accepted."""
-    p = len(entry)
-    parent, last, following, length = (
-        np.empty(p, np.int32),
-        np.empty(p, np.int32),
-        np.empty(p, np.int32),
-        np.empty(p, np.int32),
-    )
+    p, n = entry.shape
+    parent, last, following = np.empty(p, np.int32), np.empty(p, np.int32), np.empty(p, np.int32)
+    length, picks, counted = np.empty(p, np.int32), np.zeros(n, np.int32), np.zeros(p, np.int32)
     for gene in range(p):
         parent[gene], last[gene], following[gene], length[gene] = gene, gene, -1, 1
     rows = np.empty(((cap + 1) * (len(forest) // (least - 1)), 3), np.int64)
@@ -87,7 +87,7 @@ def _sweep(
                 n_rows, largest = n_rows + 1, max(largest, length[head])
         for row in range(before, n_rows):
             if cohesion > 0 and rows[row, 2] == largest:  # of several equally large ones, the tightest speaks
-                lowest = max(lowest, _mean_agreement(entry, n, size, rows[row, 1], following))
+                lowest = max(lowest, _mean_agreement(entry, size, rows[row, 1], following, picks, counted))
         if cohesion > 0 and largest > 0 and lowest < cohesion * (1 - tolerance * n / (size * (n - size))):
             n_rows, reached = before, tolerance - 1
             break
@@ -148,30 +148,41 @@ def grid_sizes(n_samples: int, *, min_size: int = 6, max_sizes: int | None = Non
     spread = np.sin(np.pi / 2 * (np.arange(max_sizes) + 0.5) / max_sizes) ** 2
     return np.unique(every[(spread * len(every)).astype(int)])
 
-# %% ../../nbs/genesets/grid.ipynb #fcd10cc9
+# %% ../../nbs/genesets/grid.ipynb #90046dd3
+def _next_blocks(waiting: Ints, sizes: Ints, room: Floats, most: int) -> list[Ints]:
+    blocks: list[Ints] = []
+    while len(waiting) and len(blocks) < most:
+        head = waiting[:32]
+        blocks.append(head[sizes[head] - sizes[head[0]] <= np.maximum(np.minimum.accumulate(room[head]), 0)])
+        waiting = waiting[len(blocks[-1]) :]
+    return blocks
+
+
 def _search(
     ranks: Ranks, sizes: Ints, bounds: Ints, least: int, stop: Stop, sentinels: Ints
 ) -> dict[int, tuple[Ints, Ints, int]]:
-    n, found = ranks.n_samples, {}
-    chance, waiting = chance_distance(sizes, n), np.flatnonzero(bounds >= 0)
-    failed, looseness = np.full(len(sizes), -1), 1.0 if stop == "bound" else 0.4
+    chance, waiting, found = chance_distance(sizes, ranks.n_samples), np.flatnonzero(bounds >= 0), {}
+    failed, looseness, caps = np.full(len(sizes), -1), 1.0 if stop == "bound" else 0.5, bounds.copy()
+
+    def search(block: Ints, _: object) -> list[tuple[int, Ints, Ints, int]]:
+        results = []
+        for k, forest in zip(block, spanning_forests(ranks, sizes[block], caps[block]), strict=True):
+            order, rows, last = _sweep(forest, ranks.entry, sizes[k], caps[k], least, 0.25 * (stop == "collapse"))
+            last = _before_sentinel_merges(order, rows, sentinels, last) if stop == "sentinel" else last
+            results.append((k, order.copy(), rows[rows[:, 0] <= last], last))
+        return results
+
     with progress_bar(len(waiting), "Partition sizes") as progress:
         while len(waiting):
             guess = np.maximum(looseness * chance + 2, failed + np.maximum(2, 0.08 * chance))
-            caps = np.minimum(bounds, guess.astype(int))
-            head = waiting[:32]
-            room = np.minimum.accumulate((chance - caps)[head]) * 2 / 3
-            block = head[sizes[head] - sizes[head[0]] <= np.maximum(room, 0)]
-            for k, forest in zip(block, spanning_forests(ranks, sizes[block], caps[block]), strict=True):
-                cohesion = 0.25 if stop == "collapse" else 0.0
-                order, rows, last = _sweep(forest, ranks.entry, n, sizes[k], caps[k], least, cohesion)
-                if stop == "sentinel":
-                    last = _before_sentinel_merges(order, rows, sentinels, last)
+            caps[:] = np.minimum(bounds, guess.astype(int))
+            blocks = _next_blocks(waiting, sizes, (chance - caps) / 2, 4)
+            for k, order, rows, last in chain.from_iterable(map_seeded(search, blocks, description="Blocks of sizes")):
                 if last < caps[k] or last == bounds[k]:
-                    found[k] = order.copy(), rows[rows[:, 0] <= last], last
+                    found[k] = order, rows, last
                     progress.update()
                 failed[k] = last
-            looseness = float((failed[block] / chance[block]).max()) + 0.01
+            looseness = float((failed[blocks[-1]] / chance[blocks[-1]]).max()) + 0.01
             waiting = waiting[[k not in found for k in waiting]]
     return found
 

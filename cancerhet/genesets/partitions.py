@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['Ranks', 'find_root', 'spanning_forests']
 
-# %% ../../nbs/genesets/partitions.ipynb #c43fa55d
+# %% ../../nbs/genesets/partitions.ipynb #18ef9ec0
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import njit
 
+from .overlaps import as_bits, close_to, empty_table, overlap
 from ..stats.resampling import Floats, Ints
 
-# %% ../../nbs/genesets/partitions.ipynb #fc138ade
+# %% ../../nbs/genesets/partitions.ipynb #c1f992be
 @njit(cache=True, nogil=True)
 def _rank(values: Floats, order: Ints, entry: Ints, untied: Ints) -> None:
     n, state = values.shape[1], 1
@@ -34,35 +34,46 @@ def _rank(values: Floats, order: Ints, entry: Ints, untied: Ints) -> None:
 
 @dataclass(frozen=True)
 class Ranks:
-    """Ranks from the top, features x samples, padded to a whole number of 256-bit words."""
+    """Ranks from the top, features x samples."""
 
     entry: Ints
     untied: Ints
+    order: Ints
     n_samples: int
 
     @classmethod
     def of(cls, values: Floats) -> Self:
         """Rank a samples x features array that has no missing value."""
         n, p = values.shape
-        entry, untied = np.full((2, p, -(-n // 256) * 256), n + 1, dtype=np.int16)
+        entry, untied, order = np.empty((3, p, n), dtype=np.int16)
         for start in range(0, p, 1024):
             part = slice(start, start + 1024)
             falling = -np.ascontiguousarray(values[:, part].T, dtype=float)
-            _rank(falling, np.argsort(falling, axis=1), entry[part], untied[part])
-        return cls(entry, untied, n)
+            order[part] = np.argsort(falling, axis=1)
+            _rank(falling, order[part], entry[part], untied[part])
+        return cls(entry, untied, order, n)
 
-# %% ../../nbs/genesets/partitions.ipynb #78ea1511
-def _bits(ranks: Ints, size: int) -> Ints:
-    return np.packbits(ranks <= int(size), axis=1).view(np.uint64)
+# %% ../../nbs/genesets/partitions.ipynb #05749105
+@njit(cache=True, nogil=True)
+def _nested(entry: Ints, order: Ints, sizes: Ints, smallest: Ints) -> Ints:
+    """A row of bits for each gene and size, gene by gene, grown from the partitions of the `smallest` size."""
+    bits = np.empty((len(entry) * len(sizes), smallest.shape[1]), np.uint64)
+    for gene in range(len(entry)):
+        place = overlap(smallest, gene, gene)
+        for k in range(len(sizes)):
+            row = gene * len(sizes) + k
+            for w in range(bits.shape[1]):
+                bits[row, w] = bits[row - 1, w] if k else smallest[gene, w]
+            while place < entry.shape[1] and entry[gene, order[gene, place]] <= sizes[k]:
+                bits[row, order[gene, place] // 64] |= np.uint64(1) << np.uint64(order[gene, place] % 64)
+                place += 1
+    return bits
 
 
-def _population_count(context: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+def _partitions(ranks: Ranks, sizes: Ints) -> Ints:
+    return _nested(ranks.entry, ranks.order, sizes, as_bits(ranks.entry <= int(sizes[0])))
 
-
-_ones: Any = intrinsic(_population_count)
-
-# %% ../../nbs/genesets/partitions.ipynb #41e65af5
+# %% ../../nbs/genesets/partitions.ipynb #5dff61fe
 @njit(cache=True, nogil=True)
 def find_root(parent: Ints, node: int) -> int:
     """The representative of a node's group in a union-find array, halving the path on the way."""
@@ -73,8 +84,11 @@ def find_root(parent: Ints, node: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _prune(links: Ints, count: int, p: int, cap: int) -> int:
+def _prune(links: Ints, count: int, p: int) -> int:
     """Overwrite the first `count` rows (gene, gene, distance) with their spanning forest, closest first."""
+    cap = 0
+    for k in range(count):
+        cap = max(cap, links[k, 2])
     start, parent, ordered = np.zeros(cap + 2, np.int32), np.empty(p, np.int32), np.empty((count, 3), np.int32)
     for gene in range(p):
         parent[gene] = gene
@@ -96,69 +110,79 @@ def _prune(links: Ints, count: int, p: int, cap: int) -> int:
             kept += 1
     return kept
 
-# %% ../../nbs/genesets/partitions.ipynb #46fa02b5
-@njit(cache=True, nogil=True)
-def _screen(words: Ints, gene: int, need: int, overlap: Ints, passed: Ints) -> None:
-    """Flag the earlier genes that share `need` samples with `gene`. With words outermost, the loops vectorise."""
-    for other in range(gene):
-        overlap[other] = 0
-    for w in range(0, len(words), 4):
-        a, b, c, d = words[w], words[w + 1], words[w + 2], words[w + 3]
-        e, f, g, h = a[gene], b[gene], c[gene], d[gene]
-        for other in range(gene):
-            overlap[other] += _ones(a[other] & e) + _ones(b[other] & f) + _ones(c[other] & g) + _ones(d[other] & h)
-    for other in range(gene):
-        passed[other] = overlap[other] >= np.int16(need)
-
-# %% ../../nbs/genesets/partitions.ipynb #77a589a3
-def _hub(words: Ints, need: int) -> int:
-    tried = np.arange(0, words.shape[1], 1 + words.shape[1] // 64)
-    overlaps = np.bitwise_count(words[:, tried, None] & words[:, None, :: 1 + words.shape[1] // 1024]).sum(axis=0)
-    neighbours = (overlaps >= need).sum(axis=1)
-    return int(tried[np.argmax(neighbours >= 0.9 * neighbours.max())])
+# %% ../../nbs/genesets/partitions.ipynb #4185f803
+def _homes(words: Ints, need: int) -> Ints:
+    tried = np.arange(0, len(words), max(8, len(words) // 256))
+    near = np.bitwise_count(words[tried, None] & words[tried]).sum(axis=2) >= need
+    hubs: list[int] = []
+    for k in np.argsort(-near.sum(axis=1), kind="stable")[:128]:
+        if not hubs or (near[k].sum() > 2 and not near[k, hubs].any()):
+            hubs.append(k)
+    return _nearest(words, tried[hubs])
 
 
 @njit(cache=True, nogil=True)
-def _match(words: Ints, need: int, bits: Ints, sizes: Ints, caps: Ints, reach: Ints, links: Ints, counts: Ints) -> None:
-    p = len(bits)
-    overlap, passed = np.zeros(p, np.int16), np.zeros((p + 7) // 8 * 8, np.uint8)
-    eights = passed.view(np.uint64)
+def _nearest(words: Ints, hubs: Ints) -> Ints:
+    homes = np.empty(len(words), np.int32)
+    for gene in range(len(words)):
+        most = -1
+        for hub in hubs:
+            shared = overlap(words, gene, hub)
+            if shared > most:
+                homes[gene], most = hub, shared
+    return homes
+
+# %% ../../nbs/genesets/partitions.ipynb #704ba235
+@njit(cache=True, nogil=True)
+def _match(words: Ints, table: Ints, n: int, homes: Ints, bits: Ints, block: Ints, links: Ints, counts: Ints) -> None:
+    sizes, caps, away = block[0], block[1], block[2]
+    p, m, picked, widest = len(words), len(sizes), overlap(words, 0, 0), 0
+    reach, horizon, close = np.empty((p, m), np.int16), np.empty(p, np.int64), np.empty(p + 1, np.int32)
+    for k in range(m):
+        widest = max(widest, caps[k] + away[k])
     for gene in range(p):
-        _screen(words, gene, need, overlap, passed)
-        for eight in range((gene + 7) // 8):
-            if eights[eight] == 0:
+        horizon[gene] = widest
+        for k in range(m):
+            reach[gene, k] = 0 if homes[gene] == gene else caps[k] + 1
+    for gene in range(p):
+        for k in range(m):
+            if counts[k] + p + 1 > links.shape[1]:
+                counts[k] = _prune(links[k], counts[k], p)
+        close[0] = homes[gene]
+        for i in range(homes[gene] == gene, 1 + close_to(words, gene, picked - widest, table, n, close[1:])):
+            other = close[i]
+            apart, together = picked - overlap(words, gene, other), homes[gene] == homes[other]
+            if together and apart > max(horizon[gene], horizon[other]):
                 continue
-            for other in range(8 * eight, 8 * eight + 8):
-                if not passed[other]:
+            shared, gained = sizes[-1], False
+            for k in range(m - 1, -1, -1):
+                useful = max(reach[gene, k], reach[other, k]) if together else caps[k] + 1
+                if max(sizes[k] - shared, apart - away[k]) >= useful:
                     continue
-                shared = sizes[-1]
-                for k in range(len(sizes) - 1, -1, -1):
-                    useful = max(reach[gene, k], reach[other, k])
-                    if sizes[k] - shared >= useful:
-                        continue
-                    shared = 0
-                    for w in range(bits.shape[2]):
-                        shared += _ones(bits[gene, k, w] & bits[other, k, w])
-                    distance, row = sizes[k] - shared, counts[k]
-                    if distance < useful:
-                        via = max(distance, min(reach[gene, k], reach[other, k]))
+                shared = overlap(bits, gene * m + k, other * m + k)
+                distance, row = sizes[k] - shared, counts[k]
+                if distance < useful:
+                    links[k, row, 0], links[k, row, 1], links[k, row, 2], counts[k] = gene, other, distance, row + 1
+                    if together:
+                        via, gained = max(distance, min(reach[gene, k], reach[other, k])), True
                         reach[gene, k], reach[other, k] = min(reach[gene, k], via), min(reach[other, k], via)
-                        links[k, row, 0], links[k, row, 1], links[k, row, 2] = gene, other, distance
-                        counts[k] = row + 1 if row + 1 < links.shape[1] else _prune(links[k], row + 1, p, caps[k])
+            if gained:
+                horizon[gene] = horizon[other] = -1
+                for k in range(m):
+                    horizon[gene] = max(horizon[gene], reach[gene, k] - 1 + away[k])
+                    horizon[other] = max(horizon[other], reach[other, k] - 1 + away[k])
 
-# %% ../../nbs/genesets/partitions.ipynb #d1469973
+# %% ../../nbs/genesets/partitions.ipynb #45d28f55
 def spanning_forests(ranks: Ranks, sizes: Ints, caps: Ints) -> list[Ints]:
     """For each of some nearby, rising `sizes`, the rows (gene, gene, distance) of its forest up to distance `caps`."""
     sizes, caps = np.array(sizes, dtype=np.int64), np.array(caps, dtype=np.int64)
-    p, used = len(ranks.entry), -(-ranks.n_samples // 64)
-    needs = {int(m): int(m - (caps + np.abs(sizes - m)).max()) for m in range(sizes[0], sizes[-1] + 1)}
-    middle = min(needs, key=lambda m: m - needs[m])
-    words = np.ascontiguousarray(_bits(ranks.untied, middle).T)
-    bits = np.empty((p, len(sizes), used), dtype=np.uint64)
-    for k, size in enumerate(sizes):
-        bits[:, k] = _bits(ranks.entry, size)[:, :used]
-    reach = np.tile((caps + 1).astype(np.int16), (p, 1))
-    reach[_hub(words, middle - int(caps.min()))] = 0
-    links, counts = np.empty((len(sizes), 4 * p, 3), dtype=np.int32), np.zeros(len(sizes), dtype=np.int64)
-    _match(words, needs[middle], bits, sizes, caps, reach, links, counts)
-    return [links[k, : _prune(links[k], int(counts[k]), p, int(caps[k]))].copy() for k in range(len(sizes))]
+    p, n = ranks.entry.shape
+    middle = min(range(sizes[0], sizes[-1] + 1), key=lambda m: (caps + np.abs(sizes - m)).max())
+    words = as_bits(ranks.untied <= middle if 2 * middle <= n else ranks.untied > middle)  # whichever are fewer
+    homes, block = (
+        _homes(words, min(middle, n - middle) - int(caps.min())),
+        np.array([sizes, caps, abs(sizes - middle)]),
+    )
+    links, counts = np.empty((len(sizes), 5 * p, 3), dtype=np.int32), np.zeros(len(sizes), dtype=np.int64)
+    _match(words, empty_table(n, p), n, homes, _partitions(ranks, sizes), block, links, counts)
+    return [links[k, : _prune(links[k], int(counts[k]), p)].copy() for k in range(len(sizes))]

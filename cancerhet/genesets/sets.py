@@ -20,11 +20,13 @@ from .names import name_sets, symbols_of
 from .partitions import Ranks
 from ..stats.resampling import Floats, Ints, Seed
 
-# %% ../../nbs/genesets/sets.ipynb #2a641dde
+# %% ../../nbs/genesets/sets.ipynb #55ef0fa7
 def partition_threshold(core: Floats, sizes: Ints) -> tuple[float, float]:
     """The column sum above which a sample is in the partition of `core`, and the core's best agreement over `sizes`."""
     (n, k), entry = core.shape, Ranks.of(core).entry
-    picks = np.array([(entry <= size).sum(axis=0) for size in sizes])
+    first = np.searchsorted(sizes, np.arange(n + 1))[entry]  # the first of `sizes` at which a gene picks a sample
+    entering = np.bincount((first * n + np.arange(n)).ravel(), minlength=(len(sizes) + 1) * n)
+    picks = entering.reshape(-1, n)[:-1].cumsum(axis=0)
     distance = sizes - (picks * (picks - 1)).sum(axis=1) / (k * (k - 1))
     chance = chance_distance(sizes, n)
     best = np.argmin((distance + 1) / chance)
