@@ -13,6 +13,7 @@ from scipy.stats import hypergeom
 import cancerhet as ch
 from cancerhet.genesets.families import find_cores
 from cancerhet.genesets.grid import enumerate_instances, grid_sizes, tolerance_bound
+from cancerhet.genesets.overlaps import as_bits, close_to, empty_table
 from cancerhet.genesets.partitions import Ranks, spanning_forests
 
 
@@ -102,6 +103,30 @@ def test_forests_are_exact_at_every_tolerance_on_heavily_tied_noise(seed, levels
         short[forest[:, 0], forest[:, 1]] = forest[:, 2]
         for tolerance in range(cap + 1):
             assert components(short <= tolerance, 2) == components(distances(values, size) <= tolerance, 2)
+
+
+@pytest.mark.parametrize("size", [1, 7, 8, 9, 63, 64, 65, 511, 512, 530])
+def test_close_pairs_equal_a_matrix_product_where_the_counter_gains_a_digit(size):
+    n, p = size + size // 2 + 3, 600
+    members = np.random.default_rng(size).random((p, n)).argsort(axis=1) < size
+    members[-1] = members[5]
+    shared, bits, found = members.astype("f4") @ members.T, as_bits(members), np.empty(p, np.int32)
+    for need in {-1, 0, 1, int(np.median(shared)) + 1, size, size + 1, 8 * size}:
+        table = empty_table(n, p)
+        for gene in range(p):
+            count = close_to(bits, gene, need, table, n, found)
+            assert np.array_equal(found[:count], np.flatnonzero(shared[gene, :gene] >= need))
+
+
+def test_forests_are_exact_among_several_large_knots():
+    generator = np.random.default_rng(0)
+    values = generator.normal(size=(70, 4))[:, generator.integers(4, size=600)]
+    values = (values + generator.normal(size=values.shape) * generator.uniform(0.2, 0.9, 600)).round(1)
+    sizes, caps = np.arange(30, 40), np.full(10, 12)
+    for size, forest in zip(sizes, spanning_forests(Ranks.of(values), sizes, caps), strict=True):
+        short, apart = np.full((600, 600), 99), distances(values, size)
+        short[forest[:, 0], forest[:, 1]] = forest[:, 2]
+        assert all(components(short <= t, 2) == components(apart <= t, 2) for t in range(1, 13))
 
 
 def test_the_bound_is_the_last_tolerance_that_the_tree_count_allows():

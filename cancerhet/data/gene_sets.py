@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['DEPTHS', 'GeneSets', 'propagate', 'specific']
 
-# %% ../../nbs/data/gene_sets.ipynb #ebc26247
+# %% ../../nbs/data/gene_sets.ipynb #c4e2c078
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
-from itertools import chain
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +19,7 @@ from scipy.sparse import csr_array
 
 from .errors import InputError, some
 
-# %% ../../nbs/data/gene_sets.ipynb #573d474a
+# %% ../../nbs/data/gene_sets.ipynb #f8b3d0eb
 @dataclass(frozen=True, eq=False, repr=False)
 class GeneSets(Mapping[str, list[str]]):
     """Gene sets by name. `terms` has their `id`, `source` and ontology `depth`; `matrix` is sets x `genes`."""
@@ -31,7 +32,10 @@ class GeneSets(Mapping[str, list[str]]):
     def of(cls, sets: Mapping[Any, Collection[str]], **columns: Any) -> Self:
         """The collection in a dictionary. `columns` fill `terms`."""
         ends = np.cumsum([0, *map(len, sets.values())])
-        codes, genes = pd.factorize(np.fromiter(chain.from_iterable(sets.values()), object, ends[-1]))
+        seen: dict[Any, int] = defaultdict(count().__next__)  # numbers each name as it first comes
+        members = np.fromiter(map(seen.__getitem__, chain.from_iterable(sets.values())), np.int32, ends[-1])
+        known, genes = pd.factorize(np.fromiter(seen, object, len(seen)))  # a missing name becomes -1
+        codes = known[members]
         matrix = csr_array((codes >= 0, codes.clip(0), ends), shape=(len(sets), max(len(genes), 1)))
         matrix.eliminate_zeros()
         terms = pd.DataFrame({"id": "", "source": "", "depth": np.nan} | columns, pd.Index(list(sets), name="term"))

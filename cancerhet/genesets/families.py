@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['common_features', 'Families', 'link_families', 'find_cores']
 
-# %% ../../nbs/genesets/families.ipynb #7686f4e7
+# %% ../../nbs/genesets/families.ipynb #b34cb849
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,7 @@ from scipy.spatial.distance import squareform
 from scipy.stats import rankdata
 
 from .grid import Grid, chance_distance, enumerate_instances
+from ..stats.distinct import first_of_their_kind
 from ..stats.resampling import Floats, Ints
 
 # %% ../../nbs/genesets/families.ipynb #9bf8c4e2
@@ -117,7 +118,7 @@ def _assign(grid: Grid, anchors: list[Ints]) -> Families:
     matrix = csr_array((np.ones(ends[-1], dtype=bool), held[: ends[-1]], ends), shape=(len(starts), len(anchors)))
     return Families([common_features(grid, instances) for instances in own], own, matrix)
 
-# %% ../../nbs/genesets/families.ipynb #87b0b799
+# %% ../../nbs/genesets/families.ipynb #1035a753
 def _likeness(values: Floats, cores: list[Ints]) -> tuple[Floats, Floats]:
     """The likeness of each two cores, and the mean rank correlation within each."""
     features = np.unique(np.concatenate(cores))
@@ -127,14 +128,6 @@ def _likeness(values: Floats, cores: list[Ints]) -> tuple[Floats, Floats]:
     between, k = means @ means.T, np.array([len(core) for core in cores])
     within = np.maximum((k * between.diagonal() - 1) / (k - 1), 0.01)
     return between / np.sqrt(np.outer(within, within)), within
-
-
-def _survivors(ranking: Ints, likeness: Floats, limits: Floats) -> list[int]:
-    kept: list[int] = []
-    for family in ranking:
-        if (likeness[family, kept] < limits[family]).all():
-            kept.append(family)
-    return kept
 
 
 def link_families(grid: Grid, values: Floats) -> Families:
@@ -148,10 +141,10 @@ def link_families(grid: Grid, values: Floats) -> Families:
         cores, own = [families.cores[k] for k in alive], [families.own[k] for k in alive]
         likeness, within = _likeness(values, cores)
         ranking = np.lexsort((-within.round(10), -np.array([len(instances) for instances in own])))
-        kept = _survivors(ranking, likeness, np.full(len(cores), 0.9))
+        kept = first_of_their_kind(ranking, likeness >= 0.9)
         if len(kept) == len(anchors):
             share = np.array([len(np.unique(sizes[instances])) for instances in own]) / len(grid.limits)
-            kept = _survivors(ranking, likeness, 0.5 + share / 0.4)
+            kept = first_of_their_kind(ranking, likeness >= (0.5 + share / 0.4)[:, None])
         if len(kept) == len(anchors):
             return Families([cores[k] for k in kept], [own[k] for k in kept], families.held[:, kept])
         anchors = [cores[k] for k in kept]

@@ -41,13 +41,18 @@ def independent_terms(design: pd.DataFrame, strata: pd.Series) -> list[int]:
             kept.append(j)
     return kept
 
-# %% ../../nbs/stats/cox.ipynb #34337330
+# %% ../../nbs/stats/cox.ipynb #76ce8c49
 def _fit(outcome: pd.DataFrame, values: Floats) -> tuple[Floats, Floats, bool]:
     """Coefficients, their standard errors, and whether they had to be shrunk."""
     spread = values.std(axis=0, ddof=1)
     unit = np.where([len(np.unique(column)) == 2 for column in values.T], np.ptp(values, axis=0), spread)
-    frame = outcome.reset_index(drop=True).join(pd.DataFrame((values - values.mean(axis=0)) / unit).add_prefix("x"))
-    strata = "stratum" if "stratum" in outcome else None
+    # Strata double the time that lifelines takes, even if there is only one.
+    strata = "stratum" if "stratum" in outcome and outcome["stratum"].nunique() > 1 else None
+    frame = (
+        outcome[outcome.columns if strata else ["time", "event"]]
+        .reset_index(drop=True)
+        .join(pd.DataFrame((values - values.mean(axis=0)) / unit).add_prefix("x"))
+    )
 
     def attempt(penalty: Floats | float, step: float) -> tuple[Floats, Floats]:
         with warnings.catch_warnings(action="ignore"):

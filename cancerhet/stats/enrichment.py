@@ -104,7 +104,7 @@ def _catalogue(
     keep = (terms["set_size"] >= floor).to_numpy()
     return terms[keep].reset_index(drop=True), genes, matrix[keep].T.tocsr()
 
-# %% ../../nbs/stats/enrichment.ipynb #70236aa5
+# %% ../../nbs/stats/enrichment.ipynb #7588a61b
 def enrich(
     symbols: Iterable[str],
     *,
@@ -144,7 +144,8 @@ def enrich(
     )
     table["ratio"] = table["overlap"] / table["expected"]
     table["odds_ratio"] = table["overlap"] * table["neither"] / (table["list_only"] * table["set_only"])
-    shared = names[hits.indices].tolist()
-    table["genes"] = [", ".join(shared[start:stop]) for start, stop in pairwise(hits.indptr.tolist())]
+    shared, listed = names[hits.indices].tolist(), np.full(len(terms), "", dtype=object)
+    listed[overlap > 0] = [", ".join(shared[start:stop]) for start, stop in pairwise(np.unique(hits.indptr).tolist())]
+    table["genes"] = listed
     table[["id", "source", "depth"]] = terms[["id", "source", "depth"]]
     return table.sort_values("p_value", kind="stable", ignore_index=True)

@@ -15,7 +15,7 @@ from .cut import find_cut
 from .gap import Gap, gap_test
 from .resampling import Bools, Floats, Ints
 
-# %% ../../nbs/stats/separation.ipynb #37cf01c6
+# %% ../../nbs/stats/separation.ipynb #97d03042
 @dataclass(frozen=True)
 class Grain:
     """A score's `resolution`, and the share of each sample's score that is `censored` by floors and ceilings."""
@@ -24,20 +24,31 @@ class Grain:
     censored: Floats
 
 
+def _piles_and_steps(values: Floats) -> tuple[Ints, Bools, Floats]:
+    """For genes (rows) with two levels or more: each value's level, whether that is a pile, and the gene's step."""
+    order, gene = np.argsort(values, axis=1), np.arange(len(values))[:, None]
+    rising = values[gene, order]
+    level = (np.diff(rising, prepend=rising[:, :1]) > 0).cumsum(axis=1)
+    which, levels = np.empty_like(level), np.full(values.shape, np.nan)  # levels that a gene lacks stay missing
+    which[gene, order], levels[gene, level], top = level, rising, level[:, -1:]
+    counts = np.bincount((gene * values.shape[1] + level).ravel(), minlength=values.size).reshape(values.shape)
+    pile = counts >= 3 * np.partition(counts, -2)[:, -2:-1]
+    pile[:, 0], pile[gene, top] = counts[:, 0] >= 3, counts[gene, top] >= 3
+    jumps = np.diff(levels)
+    rounding = np.where((counts[:, :-1] > 1) & (counts[:, 1:] > 1), jumps, 0).max(axis=1)
+    ends = np.maximum(jumps[:, :1] * pile[:, :1], jumps[gene, top - 1] * pile[gene, top])[:, 0]
+    return which, pile[gene, which], np.max([np.nanmin(jumps, axis=1), rounding, ends], axis=0)
+
+
 def grain_of(values: Floats, weights: Floats) -> Grain:
     """The grain of the score `values @ weights`, where `values` is samples x genes."""
-    piled = np.zeros(values.shape)
-    tied = (np.diff(np.sort(values, axis=0), axis=0) == 0).sum(axis=0) >= 2
+    piled, ties = np.zeros(values.shape), (np.diff(np.sort(values, axis=0), axis=0) == 0).sum(axis=0)
     copies: dict[bytes, float] = {}
-    for j in np.flatnonzero(tied):
-        levels, which, counts = np.unique(values[:, j], return_inverse=True, return_counts=True)
-        if len(levels) > 1:
-            pile = counts >= 3 * np.partition(counts, -2)[-2]
-            pile[[0, -1]] = counts[[0, -1]] >= 3
-            jumps = np.diff(levels)
-            rounding = jumps[(counts[:-1] > 1) & (counts[1:] > 1)].max(initial=jumps.min())
-            piled[:, j], step = pile[which], max(rounding, jumps[0] * pile[0], jumps[-1] * pile[-1])
-            copies[which.tobytes()] = copies.get(which.tobytes(), 0) + step * abs(weights[j])
+    if len(tied := np.flatnonzero((ties >= 2) & (ties < len(values) - 1))):
+        which, piles, steps = _piles_and_steps(values.T[tied])
+        piled[:, tied] = piles.T
+        for levels, step in zip(which, steps * np.abs(weights[tied]), strict=True):
+            copies[levels.tobytes()] = copies.get(levels.tobytes(), 0) + step
     size = np.abs(weights) * (values.std(axis=0) + 1e-12)
     return Grain(float(max(copies.values(), default=0)), piled @ size / size.sum())
 

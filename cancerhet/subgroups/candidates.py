@@ -5,8 +5,10 @@
 # %% auto #0
 __all__ = ['Candidate', 'find_candidates']
 
-# %% ../../nbs/subgroups/candidates.ipynb #438ec03d
+# %% ../../nbs/subgroups/candidates.ipynb #7a8349ea
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from ..bumps.leaves import Partition, split_cohort, whole_cohort
 from ..bumps.sparse_pca import SparsePCA
 from ..data.cohort import Cohort
 from ..genesets.families import find_cores
+from ..stats.distinct import first_of_their_kind
 from ..stats.resampling import Floats, Ints, map_seeded
 from .balancing import broad_components, controls_for
 from .neighbours import leading_components, neighbourhoods, unit_rows, without_components
@@ -36,13 +39,17 @@ class Candidate:
         """The genes that are not controls."""
         return self.genes[: len(self.genes) - self.n_controls]
 
-# %% ../../nbs/subgroups/candidates.ipynb #c70bcfc3
+# %% ../../nbs/subgroups/candidates.ipynb #0ad736ea
 def _component_cores(space: GeneSpace) -> Floats:
     variable = np.argsort(-space.spread, kind="stable")[:5000]
     model = SparsePCA(sparsity="heavy", tol=5e-3).fit((space.z[variable] * space.spread[variable, None]).T)
     cores = np.zeros((len(model.components_), len(space.z)))
     cores[:, variable] = model.components_ * space.spread[variable]
     return cores
+
+
+def _neighbourhood_cores(space: GeneSpace, most: int = 150) -> Floats:
+    return neighbourhoods(space.z, most)
 
 
 def _gene_set_cores(space: GeneSpace, values: Floats) -> Floats:
@@ -74,54 +81,56 @@ def _cancelled(space: GeneSpace, broad: Floats) -> GeneSpace:
     rest = without_components(space.z, broad)
     return GeneSpace(space.columns, unit_rows(rest), space.spread * np.maximum(np.linalg.norm(rest, axis=1), 1e-3))
 
-# %% ../../nbs/subgroups/candidates.ipynb #a5328158
-def _search(
-    values: Floats,
-    gene_codes: Ints,
-    space: GeneSpace,
-    partition: Partition,
-    source: str,
-    searched: GeneSpace,
-    nuisance: Floats,
-) -> list[_Found]:
-    """The candidates that one source gives when it looks at `searched`, scored in the partition's own `space`."""
-    if source.endswith("component"):
-        cores = _component_cores(searched)
-    else:
-        cores = (
-            _gene_set_cores(space, values)
-            if source == "gene set"
-            else neighbourhoods(searched.z, 30 if source.startswith("balanced") else 150)
-        )
+# %% ../../nbs/subgroups/candidates.ipynb #37c77729
+class _Search(NamedTuple):
+    source: str
+    cores: Callable[[GeneSpace], Floats]
+    view: GeneSpace
+    nuisance: Floats
+    controlled_only: bool = False
+
+
+def _run(search: _Search, partition: Partition, space: GeneSpace, gene_codes: Ints) -> list[_Found]:
     found = []
-    for weights in widen(searched, cores) * (space.spread / searched.spread):
+    for weights in widen(search.view, search.cores(search.view)) * (space.spread / search.view.spread):
         used = np.flatnonzero(weights)
-        if (
-            len(np.unique(gene_codes[space.columns[used]])) < 2
-            or (np.abs(space.z[used] @ space.z[used[0]]) > 0.9999).all()
-        ):
+        one_gene = len(np.unique(gene_codes[space.columns[used]])) < 2
+        if one_gene or (np.abs(space.z[used] @ space.z[used[0]]) > 0.9999).all():
             continue
         versions = [(used, weights[used])]
-        if len(nuisance) and (controls := controls_for(weights, space.z, nuisance)):
+        if len(search.nuisance) and (controls := controls_for(weights, space.z, search.nuisance)):
             versions.append((np.append(used, controls[0]), np.append(weights[used], controls[1])))
-        for rows, standard in versions[-1:] if source.startswith("balanced") else versions:
+        for rows, standard in versions[-1:] if search.controlled_only else versions:
             score = unit_rows(standard[None] @ space.z[rows])[0]
             shared = np.minimum((space.z[used] @ score) ** 2, 0.95)
             raw = (standard / space.spread[rows]).astype(float)
-            candidate = Candidate(space.columns[rows], raw, source, partition, len(rows) - len(used))
+            candidate = Candidate(space.columns[rows], raw, search.source, partition, len(rows) - len(used))
             found.append(_Found(candidate, score, float((shared / (1 - shared)).sum())))
     return found
 
 
 def _merge(found: list[_Found]) -> list[Candidate]:
-    kept: list[int] = []
-    scores = np.array([one.score for one in found])
-    for i in sorted(range(len(found)), key=lambda i: -found[i].signal):
-        if not kept or np.abs(scores[kept] @ scores[i]).max() < 0.97:
-            kept.append(i)
-    return [found[i].candidate for i in sorted(kept)]
+    scores, order = np.array([one.score for one in found]), np.argsort([-one.signal for one in found], kind="stable")
+    return [found[i].candidate for i in sorted(first_of_their_kind(order, np.abs(scores @ scores.T) >= 0.97))]
 
-# %% ../../nbs/subgroups/candidates.ipynb #0c23dfa5
+# %% ../../nbs/subgroups/candidates.ipynb #bb94f03d
+def _searches(space: GeneSpace, whole: GeneSpace, leading: Floats, values: Floats) -> Iterator[_Search]:
+    none, broad = leading[:0], broad_components(leading)
+    yield _Search("sparse component", _component_cores, space, none)
+    yield _Search("neighbourhood", _neighbourhood_cores, space, none)
+    if space is whole:
+        yield _Search("gene set", partial(_gene_set_cores, values=values), space, none)
+    if len(leading):
+        behind = _behind(space, whole, leading)
+        yield _Search("residual neighbourhood", _neighbourhood_cores, behind, leading if space is whole else none)
+        if space is not whole:
+            yield _Search("residual component", _component_cores, behind, none)
+    if space is whole and len(broad):
+        cancelled = _cancelled(space, broad)
+        yield _Search("balanced component", _component_cores, cancelled, broad, True)
+        yield _Search("balanced neighbourhood", partial(_neighbourhood_cores, most=30), cancelled, broad, True)
+
+
 def find_candidates(cohort: Cohort, *, label: str | None = None) -> list[Candidate]:
     """The candidate signatures of a cohort, those of the whole cohort first. The search has no random step."""
     whole = whole_cohort(cohort, label)
@@ -131,20 +140,13 @@ def find_candidates(cohort: Cohort, *, label: str | None = None) -> list[Candida
     values, gene_codes = cohort.expression.to_numpy(), symbols.factorize()[0]
     spaces = [GeneSpace.of(values[part.samples], part.classes[part.samples]) for part in partitions]
     leading = leading_components(spaces[0].z) if len(spaces[0].z) >= 3 else np.zeros((0, 0))
-    none, broad, searches = leading[:0], broad_components(leading), []
-    for part, space in zip(partitions, spaces, strict=True):
-        if len(space.z) < 3:
-            continue
-        views = dict.fromkeys(["sparse component", "neighbourhood", *["gene set"] * (part is whole)], (space, none))
-        if len(leading):
-            behind = _behind(space, spaces[0], leading)
-            views["residual neighbourhood"] = behind, leading if part is whole else none
-            if part is not whole:
-                views["residual component"] = behind, none
-        if part is whole and len(broad):
-            views |= dict.fromkeys(["balanced component", "balanced neighbourhood"], (_cancelled(space, broad), broad))
-        searches += [(space, part, source, *view) for source, view in views.items()]
-    results = map_seeded(lambda search, _: _search(values, gene_codes, *search), searches, description="Candidates")
+    jobs = [
+        (search, part, space)
+        for part, space in zip(partitions, spaces, strict=True)
+        if len(space.z) >= 3
+        for search in _searches(space, spaces[0], leading, values)
+    ]
+    results = map_seeded(lambda job, _: _run(*job, gene_codes), jobs, description="Candidates")
     found = [one for result in results for one in result]
     return [
         c for part in partitions for c in _merge([one for one in found if one.candidate.partition.name == part.name])

@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['align_labels', 'cluster_p_values', 'judge_subgroups']
 
-# %% ../../nbs/subgroups/judge.ipynb #8760be8b
+# %% ../../nbs/subgroups/judge.ipynb #842ab995
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -116,10 +116,26 @@ def align_labels(cohort: Cohort, labels: pd.Series) -> pd.Series:
         )
     return aligned
 
-# %% ../../nbs/subgroups/judge.ipynb #f202b0a8
-def _halves(cohort: Cohort, labels: pd.Series, whole: Partition, generator: np.random.Generator) -> Bools:
-    dealt = labels[whole.counted].sample(frac=1, random_state=generator).sort_values(kind="stable")
-    return np.asarray(cohort.patients.isin(cohort.patients[dealt.index[::2]]))
+# %% ../../nbs/subgroups/judge.ipynb #6b754c90
+class _Trial(NamedTuple):
+    values: Floats
+    whole: Partition
+    space: GeneSpace
+    half: Bools
+    clusters: dict[str, Bools]
+    p_adjusted: pd.Series
+
+
+def _trial(cohort: Cohort, labels: pd.Series, label: str | None, min_size: int, rng: Seed) -> _Trial:
+    values, whole = cohort.expression.to_numpy(), whole_cohort(cohort, label)
+    dealt = labels[whole.counted].sample(frac=1, random_state=np.random.default_rng(rng)).sort_values(kind="stable")
+    half, space = (
+        np.asarray(cohort.patients.isin(cohort.patients[dealt.index[::2]])),
+        GeneSpace.of(values, whole.classes),
+    )
+    clusters = {name: (labels == name).to_numpy() for name in sorted(set(labels))}
+    p_adjusted = _p_adjusted(values, space, whole, list(clusters.values()), half, min_size)
+    return _Trial(values, whole, space, half, clusters, pd.Series(p_adjusted, list(clusters)))
 
 
 def cluster_p_values(
@@ -127,15 +143,9 @@ def cluster_p_values(
 ) -> pd.Series:
     """For each cluster of `labels`, the adjusted p-value of the null hypothesis that no gap separates it."""
     labels = align_labels(cohort, labels)
-    cohort, names = cohort.subset(labels.index), sorted(set(labels))
-    values, whole = cohort.expression.to_numpy(), whole_cohort(cohort, label)
-    clusters, half = (
-        [(labels == name).to_numpy() for name in names],
-        _halves(cohort, labels, whole, np.random.default_rng(rng)),
-    )
-    return pd.Series(_p_adjusted(values, GeneSpace.of(values, whole.classes), whole, clusters, half, min_size), names)
+    return _trial(cohort.subset(labels.index), labels, label, min_size, rng).p_adjusted
 
-# %% ../../nbs/subgroups/judge.ipynb #d05cba51
+# %% ../../nbs/subgroups/judge.ipynb #dac011db
 def judge_subgroups(
     cohort: Cohort,
     labels: pd.Series,
@@ -154,11 +164,9 @@ def judge_subgroups(
     labels, generator = align_labels(cohort, labels), np.random.default_rng(rng)
     cohort, covariates = cohort.subset(labels.index), [covariates] if isinstance(covariates, str) else covariates
     check_options(cohort, label=label, covariates=covariates, min_size=min_size)
-    values, whole, seed = cohort.expression.to_numpy(), whole_cohort(cohort, label), int(generator.integers(2**63))
-    space, half = GeneSpace.of(values, whole.classes), _halves(cohort, labels, whole, np.random.default_rng(seed))
+    values, whole, space, half, clusters, p = _trial(cohort, labels, label, min_size, int(generator.integers(2**63)))
     rows = {
-        name: replace(_row(values, space, whole, (labels == name).to_numpy(), generator), p_adjusted=p)
-        for name, p in cluster_p_values(cohort, labels, label=label, min_size=min_size, rng=seed).items()
+        name: replace(_row(values, space, whole, clusters[name], generator), p_adjusted=p[name]) for name in clusters
     }
     names = list(rows)
     names.sort(key=lambda name: (VERDICTS.index(rows[name].verdict), rows[name].p_adjusted, -rows[name].covariation))

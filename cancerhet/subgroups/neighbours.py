@@ -12,29 +12,42 @@ from numba import njit
 from ..bumps.sparse_pca import principal_scores
 from ..stats.resampling import Floats, Ints
 
-# %% ../../nbs/subgroups/neighbours.ipynb #d20f5aef
+# %% ../../nbs/subgroups/neighbours.ipynb #36993221
 def unit_rows(rows: Floats) -> Floats:
     """Each row scaled to unit length, in single precision. A row of zeros stays as it is."""
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-20), np.float32, order="C")
+    return np.asarray(rows / np.maximum(np.sqrt(np.vecdot(rows, rows))[:, None], 1e-20), np.float32, order="C")
+
+
+@njit(cache=True, nogil=True)
+def _any_stronger(row: Floats, own: float, others: Floats) -> bool:
+    count = 0
+    for j in range(len(row)):
+        count += (abs(row[j]) > own) | (abs(row[j]) > others[j])
+    return count > 0
 
 
 @njit(cache=True, nogil=True)
 def _keep_strongest(strip: Floats, first: int, strengths: Floats, partners: Ints) -> None:
-    last = strengths.shape[1] - 1
-    weakest = strengths[:, last].copy()
+    last, width = strengths.shape[1] - 1, strip.shape[1]
+    weakest = strengths[first:, last].copy()
     for i in range(strip.shape[0]):
-        for j in range(i + 1, strip.shape[1]):
-            value = abs(strip[i, j])
-            if value > weakest[first + i] or value > weakest[first + j]:
-                for gene, partner in ((first + i, first + j), (first + j, first + i)):
-                    place = last
-                    if value > weakest[gene]:
+        for start in range(i + 1, width, 64):  # most stretches hold nothing, which vector instructions see at once
+            stop = min(start + 64, width)
+            if not _any_stronger(strip[i, start:stop], weakest[i], weakest[start:stop]):
+                continue
+            for j in range(start, stop):
+                value = abs(strip[i, j])
+                if value <= weakest[i] and value <= weakest[j]:
+                    continue
+                for one, partner in ((i, first + j), (j, first + i)):
+                    gene, place = first + one, last
+                    if value > weakest[one]:
                         while place > 0 and strengths[gene, place - 1] < value:
                             strengths[gene, place] = strengths[gene, place - 1]
                             partners[gene, place] = partners[gene, place - 1]
                             place -= 1
                         strengths[gene, place], partners[gene, place] = value, partner
-                        weakest[gene] = strengths[gene, last]
+                        weakest[one] = strengths[gene, last]
 
 
 def nearest_genes(z: Floats, count: int = 8) -> tuple[Floats, Ints]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LEVEL', 'VERDICTS', 'Judged', 'measure', 'weighted_holm', 'judge']
 
-# %% ../../nbs/subgroups/verdicts.ipynb #369e277c
+# %% ../../nbs/subgroups/verdicts.ipynb #15c2b2e5
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,6 +14,7 @@ import numpy as np
 from ..data.simulate import adjusted_rand
 from ..data.values import redraw
 from ..stats.covariation import covariation, normal_scores
+from ..stats.distinct import first_of_their_kind
 from ..stats.resampling import Bools, Floats, Seed
 from ..stats.separation import grain_of, separate
 from .candidates import Candidate
@@ -122,7 +123,7 @@ def _shares(leads: Bools, local: Bools) -> Floats:
     shares = sum((0.9 / len(groups) * group / group.sum() for group in groups), np.zeros(len(leads)))
     return np.where(leads, shares, min(0.1 / max((~leads).sum(), 1), shares[leads].min(initial=1)))
 
-# %% ../../nbs/subgroups/verdicts.ipynb #ec45776a
+# %% ../../nbs/subgroups/verdicts.ipynb #be0af7e3
 def _likeness(judged: Sequence[Judged]) -> Floats:
     """|r| of each score (columns) with each candidate's own (rows), in its partition. Other leaves count as 0."""
     scores, likeness = np.array([one.score for one in judged]), np.zeros((len(judged), len(judged)))
@@ -133,14 +134,6 @@ def _likeness(judged: Sequence[Judged]) -> Floats:
     return likeness
 
 
-def _first_of_their_kind(order: Sequence[int], repeats: Bools) -> list[int]:
-    kept: list[int] = []
-    for i in order:
-        if not repeats[i, kept].any():
-            kept.append(i)
-    return kept
-
-
 def _is_a_blend(one: Judged, others: Sequence[Judged]) -> bool:
     """Whether most genes of a discrete row belong to discrete rows whose genes co-vary more."""
     purer = [row.candidate.markers for row in others if row.verdict == "discrete" and row.covariation > one.covariation]
@@ -148,7 +141,7 @@ def _is_a_blend(one: Judged, others: Sequence[Judged]) -> bool:
         one.verdict == "discrete" and bool(purer) and np.isin(one.candidate.markers, np.concatenate(purer)).mean() > 0.5
     )
 
-# %% ../../nbs/subgroups/verdicts.ipynb #5334c5a7
+# %% ../../nbs/subgroups/verdicts.ipynb #d44a1319
 def judge(values: Floats, candidates: Sequence[Candidate], *, min_size: int = 5, rng: Seed = None) -> list[Judged]:
     """Give every candidate its verdict. Returns the distinct ones, best first."""
     if not candidates:
@@ -161,7 +154,7 @@ def judge(values: Floats, candidates: Sequence[Candidate], *, min_size: int = 5,
 
     judged, leaders = _leaders(values, [assess(candidate) for candidate in candidates], assess)
     likeness, local = _likeness(judged), np.array([_is_local(one) for one in judged])
-    leads = np.isin(np.arange(len(judged)), _first_of_their_kind(leaders, likeness > 0.8))
+    leads = np.isin(np.arange(len(judged)), first_of_their_kind(leaders, likeness > 0.8))
     adjusted = weighted_holm(np.array([one.p_gap for one in judged]), _shares(leads, local))
     judged = [replace(one, p_adjusted=float(p)) for one, p in zip(judged, adjusted, strict=True)]
 
@@ -176,5 +169,5 @@ def judge(values: Floats, candidates: Sequence[Candidate], *, min_size: int = 5,
     faint = [one.verdict == "gradient" and one.covariation < len(values) and one.depth < 3 for one in judged]
     needless = [one.candidate.n_controls and one.verdict != "discrete" and one.depth < 3 for one in judged]
     order = [i for i in order if (i in leaders or not faint[i]) and not needless[i]]
-    distinct = [judged[i] for i in sorted(_first_of_their_kind(order, repeats), key=rank)]
+    distinct = [judged[i] for i in sorted(first_of_their_kind(order, repeats), key=rank)]
     return [one for one in distinct if not _is_a_blend(one, distinct)]

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['MOST_FEATURES', 'MOST_GENES', 'GeneSpace', 'widen']
 
-# %% ../../nbs/subgroups/widening.ipynb #9f5a13dc
+# %% ../../nbs/subgroups/widening.ipynb #b5ff5aaa
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..stats.resampling import Floats, Ints
 from .neighbours import unit_rows
@@ -38,24 +39,34 @@ class GeneSpace:
         columns = columns[spread[columns] > 1e-6 * spread.max()]
         return cls(columns, unit_rows(centred.T[columns]), spread[columns])
 
-# %% ../../nbs/subgroups/widening.ipynb #e590fecc
+# %% ../../nbs/subgroups/widening.ipynb #2ed11665
+def _most_deserving(r: Floats, amplitude: Floats, chance: float, most: int) -> tuple[Ints, Floats]:
+    """The `most` genes of highest merit for each row of correlations, and their merits."""
+    best, merits, faint = np.empty((len(r), most), dtype=int), np.empty((len(r), most), r.dtype), amplitude / 1000
+    for k, row in enumerate(r):  # a row at a time stays in the processor's cache
+        merit = np.abs(row)
+        genes = np.flatnonzero(merit > max(chance, merit.max() / 2))
+        strong = merit[genes] * amplitude[genes]
+        merit *= faint
+        merit[genes] = strong
+        best[k] = np.argpartition(merit, -most)[-most:]
+        merits[k] = merit[best[k]]
+    return best, merits
+
+
 def widen(space: GeneSpace, cores: Floats, *, rounds: int = 2) -> Floats:
     """Widen each row of `cores`, a weight per gene of `space`, into a signature of the same form."""
-    z, weights, amplitude = space.z, cores.astype(np.float32), np.sqrt(space.spread)
+    z, weights, amplitude = space.z, csr_array(cores, dtype=np.float32), np.sqrt(space.spread)
     chance, most = min(0.85 * np.sqrt(2 * np.log(len(z)) / z.shape[1]), 0.6), min(MOST_GENES, len(z))
     for _ in range(rounds):
         scores = weights @ z
         lengths, r = np.linalg.norm(scores, axis=1) + 1e-20, unit_rows(scores) @ z.T
-        row, gene = np.nonzero(weights)
-        own, overall = weights[row, gene] / lengths[row], r[row, gene]
+        row, gene = weights.tocoo().coords
+        own, overall = weights.data / lengths[row], r[row, gene]
         r[row, gene] = (overall - own) / np.sqrt(np.maximum(1 - 2 * own * overall + own**2, 1e-6))
-        merit = np.abs(r)
-        least = np.maximum(chance, merit.max(axis=1, keepdims=True) / 2)
-        merit *= np.where(merit > least, amplitude, amplitude / 1000)
-        best = np.argpartition(merit, -most, axis=1)[:, -most:]
-        merit, r = np.take_along_axis(merit, best, axis=1), np.clip(np.take_along_axis(r, best, axis=1), -0.9, 0.9)
-        ranked = -np.sort(-merit, axis=1)
+        best, merit = _most_deserving(r, amplitude, chance, most)
+        r, ranked = np.clip(np.take_along_axis(r, best, axis=1), -0.9, 0.9), -np.sort(-merit, axis=1)
         kept = merit >= np.minimum(0.65 * ranked[:, :5].mean(axis=1), ranked[:, min(2, most - 1)])[:, None]
-        weights = np.zeros_like(weights)
-        np.put_along_axis(weights, best, kept * r / (1 - r**2) * amplitude[best], axis=1)
-    return weights
+        renewed = kept * r / (1 - r**2) * amplitude[best]
+        weights = csr_array((renewed.ravel(), best.ravel(), np.arange(len(best) + 1) * most), shape=cores.shape)
+    return np.asarray(weights.toarray())
