@@ -10,7 +10,7 @@ from cancerhet.data.geo_summary import read_geo_summary
 from cancerhet.data.simulate_cohorts import marker_cohorts
 from cancerhet.intercohort import plots
 from cancerhet.intercohort.cutoffs import BenchmarkGenes, ReferenceSamples, expressing_fraction, find_cutoff
-from cancerhet.intercohort.ican import case_status
+from cancerhet.intercohort.ican import case_status, choose_case
 from cancerhet.intercohort.matching import by_symbol_on_ranks
 from cancerhet.intercohort.metagenes import cosegregation, metagene_correlation
 from cancerhet.intercohort.overlay import overlap_test, partial_conjunction, rank_test, recurrence, subtract
@@ -259,3 +259,20 @@ def test_the_probe_whose_ranks_vary_most_stands_for_its_gene():
     ranked = pd.DataFrame(ranks.reshape(values.shape), values.index, values.columns)
     expected = ch.Cohort(ranked, features=features, scale="log").by_symbol().map(lambda rank: levels[int(rank)])
     pd.testing.assert_frame_equal(by_symbol_on_ranks(ch.Cohort(values, features=features, scale="log")), expected)
+
+
+def test_the_default_case_is_the_graver_class_or_is_asked_for(cohorts):
+    assert ch.ican(cohorts, label="label").table.equals(ch.ican(cohorts, **METASTATIC).table)
+
+    def renamed(names):
+        return {
+            name: ch.Cohort(each.expression, names(each.clinical["label"] == "metastatic").to_frame("kind"))
+            for name, each in cohorts.items()
+        }
+
+    unordered = renamed(lambda case: case.map({True: "basal", False: "luminal"}))
+    with pytest.raises(ch.InputError, match=r'"basal", "luminal".*--case'):
+        ch.ican(unordered, label="kind")
+    assert choose_case(unordered, "kind", control="Luminal") == "basal"
+    own = pd.CategoricalDtype(["luminal", "basal"], ordered=True)
+    assert choose_case(renamed(lambda case: case.map({True: "basal", False: "luminal"}).astype(own)), "kind") == "basal"

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['choose_case', 'case_status', 'Ican', 'ican']
 
-# %% ../../nbs/intercohort/ican.ipynb #d7f1678e
+# %% ../../nbs/intercohort/ican.ipynb #92b59553
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html import escape
@@ -16,40 +16,37 @@ import pandas as pd
 
 from ..data.cohort import Cohort
 from ..data.errors import InputError, some
+from ..data.labels import as_labels, label_key, later_class
 from .cutoffs import Benchmark, ReferenceSamples, expressing_fraction, find_cutoff
 from .matching import Cohorts, as_symbols, by_symbol_on_ranks, named
 from .overlay import cohorts_needed, overlap_test, rank_test, recurrence, subtract
 
-# %% ../../nbs/intercohort/ican.ipynb #acfc8484
+# %% ../../nbs/intercohort/ican.ipynb #b89f0d0a
 def choose_case(cohorts: Mapping[str, Cohort], label: str, case: object = None, control: object = None) -> str:
     """`case` as text. If it is not given, the later of two classes, or the one that is not `control`."""
     if case is not None:
         return str(case)
-    classes = {
-        str(each).casefold(): str(each)
-        for cohort in cohorts.values()
-        for each in _labels(cohort, label).unique().sort_values()
-    }
-    others = [name for key, name in classes.items() if control is None or key != str(control).casefold()]
-    if len(classes) != 2:
-        raise InputError(
-            f'Column "{label}" holds {some(classes.values(), 8)}. Say which is the case, with case= or --case.'
-        )
-    return others[-1]
+    values = pd.concat([_column(cohort, label) for cohort in cohorts.values()])
+    classes = as_labels(values).cat.categories
+    others = [str(name) for name in classes if label_key(name) != label_key(control)]
+    chosen = others[0] if control is not None and len(classes) == 2 and len(others) == 1 else later_class(values)
+    if chosen is None:
+        raise InputError(f'Column "{label}" holds {some(classes, 8)}. Say which is the case, with case= or --case.')
+    return chosen
 
 
-def _labels(cohort: Cohort, label: str) -> pd.Series:
+def _column(cohort: Cohort, label: str) -> pd.Series:
     if label not in cohort.clinical:
         raise InputError(f'"{cohort.name}" has no column "{label}". Its columns are {some(cohort.clinical, 20)}.')
-    return cohort.labels(label).dropna()
+    return cohort.column(label)
 
 
 def case_status(cohort: Cohort, label: str, case: object, control: object = None) -> pd.Series:
     """True for cases and False for controls, with one sample per patient."""
-    labels = _labels(cohort, label)
-    folded = labels.astype(str).str.casefold()
-    is_case = folded == str(case).strip().casefold()
-    is_control = ~is_case if control is None else ~is_case & (folded == str(control).strip().casefold())
+    labels = as_labels(_column(cohort, label)).dropna()
+    folded = labels.astype(str).map(label_key)
+    is_case = folded == label_key(case)
+    is_control = ~is_case if control is None else ~is_case & (folded == label_key(control))
     sides = [cohort.patients[cohort.one_per_patient(labels.index[side])] for side in (is_control, is_case)]
     for patient in sorted(set(sides[0]) & set(sides[1])):
         larger = int(len(sides[1]) > len(sides[0]))
