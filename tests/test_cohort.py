@@ -6,6 +6,7 @@ import pytest
 
 import cancerhet as ch
 from cancerhet.data.check import column_roles, describe
+from cancerhet.data.labels import as_labels, later_class
 from cancerhet.data.values import detect_scale, impute
 
 
@@ -106,6 +107,53 @@ def test_swapped_and_unusable_survival():
 )
 def test_labels_are_in_natural_order(order):
     assert list(cohort_of(x=order[::-1]).labels("x").cat.categories) == order
+
+
+ORDERED = """localised/metastatic; Localized/Metastasis; local/distant; non-metastatic/metastatic; nonmetastatic/metastatic;
+M0/M1; N0/N1; 0/1; non-invasive/invasive; Ta non-invasive/T2 invasive; superficial/invasive; NMIBC/MIBC; benign/malignant;
+non-muscle-invasive/muscle-invasive; primary/recurrent; Primary Tumor/Recurrent Tumor; Solid Tissue Normal/Primary Tumor;
+tumor-adjacent/tumor; non-tumour/tumour; low/high; low risk/high risk; high/very high; very low/low; good/poor; NR/R;
+non-responder/responder; NonResponder/Responder; no_relapse/relapse; relapse-free/relapse; untreated/treated; no/yes; N/Y;
+primary without metastasis/primary with metastasis; False/True; negative/positive; ER-/ER+; HER2-/HER2+; WT/mutant;
+control/case; normal/glioma; Ewing/metastatic; other/basal; sensitive/resistant; pre-treatment/post-treatment; MSS/MSI;
+1 responder/2 non-responder; Stage II (advanced)/Stage III; Gleason 3+4/Gleason 8; favourable/unfavourable"""
+
+
+@pytest.mark.parametrize("pair", [pair.strip() for pair in ORDERED.split(";")])
+def test_the_later_of_two_classes_is_the_one_a_clinician_means(pair):
+    first, second = pair.split("/")
+    assert later_class(pd.Series([second, first])) == later_class(pd.Series([first, None, second])) == second
+
+
+@pytest.mark.parametrize("pair", ["basal/luminal", "A/B", "M0/MX", "primary/blood", "high/ultra", "?!/!?", "I/II/III"])
+def test_the_alphabet_names_no_later_class(pair):
+    assert later_class(pd.Series(pair.split("/"))) is None
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        "normal/adenoma/carcinoma/metastasis",
+        "normal/B/C/D/METS",
+        "normal/non-invasive/invasive/metastatic",
+        "negative/low/equivocal/positive",
+        "none/mild/moderate/severe",
+        "0/1+/2+/3+",
+        "well differentiated/well to moderately differentiated/moderately differentiated/poorly differentiated",
+    ],
+)
+def test_longer_ladders_are_in_order(order):
+    assert "/".join(as_labels(pd.Series(sorted(order.split("/")))).cat.categories) == order
+
+
+def test_by_symbol_measures_only_the_features_that_compete(monkeypatch):
+    values = pd.DataFrame({"a": [0.0, 1, 2], "b": [0.0, 3, 6], "c": [0.0, 3, 6], "d": [1.0, 1, 2]}, index=list("xyz"))
+    cohort = ch.Cohort(values, features=pd.DataFrame({"symbol": ["ERBB2", "HER2", "ERBB2", "ESR1"]}, list("abcd")))
+    cohort.expression["c"] += 1
+    measured, variance = [], pd.DataFrame.var
+    monkeypatch.setattr(pd.DataFrame, "var", lambda table: measured.extend(table) or variance(table))
+    assert cohort.by_symbol().to_dict("list") == {"ERBB2": [0, 3, 6], "ESR1": [1, 1, 2]}
+    assert measured == ["a", "b", "c"]
 
 
 def test_unusable_labels_are_refused():

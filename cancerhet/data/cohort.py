@@ -94,7 +94,7 @@ def _complete(
             notes.append(("ties", f"Kept {count(flagged.sum(), 'feature')} found {state}: {some(features[flagged])}."))
     return values, pd.DataFrame(missing, samples, features), notes
 
-# %% ../../nbs/data/cohort.ipynb #b7b048a2
+# %% ../../nbs/data/cohort.ipynb #019b0be6
 class _Expression(Samples):
     """Views of a checked expression matrix."""
 
@@ -135,11 +135,12 @@ class _Expression(Samples):
         """
         from cancerhet.data.annotation import current_symbols
 
-        symbols = self.features["symbol"][
-            self.expression.var().sort_values(ascending=False, kind="stable").index
-        ].dropna()
+        symbols = self.features["symbol"].dropna()
         symbols = symbols.loc[["///" not in symbol for symbol in symbols]]
-        symbols = pd.Series(current_symbols(symbols), index=symbols.index).drop_duplicates().sort_values()
+        symbols = pd.Series(current_symbols(symbols), index=symbols.index)
+        rivals = self.expression[symbols.index[symbols.duplicated(keep=False)]]
+        ranked = symbols[rivals.var().sort_values(ascending=False, kind="stable").index]
+        symbols = symbols.drop(ranked.index[ranked.duplicated()]).sort_values()
         return self.expression[symbols.index].set_axis(list(symbols), axis=1)
 
     def subset(self, samples: Iterable[str] | None = None, features: Iterable[str] | None = None) -> Self:
