@@ -47,7 +47,7 @@ def repair_dates(symbols: Sequence[object]) -> dict[str, str | None]:
             repairs[symbol] = _DATED.get((_SAME_MONTH.get(month, month), day))
     return repairs
 
-# %% ../../nbs/data/features.ipynb #c87cfe4b
+# %% ../../nbs/data/features.ipynb #95dcc191
 _SYMBOL_COLUMNS = "symbol genesymbol hugosymbol hgncsymbol genesymbols symbols hugo hgnc genename externalgenename"
 _SYMBOL_COLUMNS += " featurename ilmngene identifier gene"
 PROBE = re.compile(r"(?i)ENS[A-Z]*[GT]\d{6}|\S+_[as]t$|ILMN_\d|A_\d\d_P\d|Contig\d|[NX][MR]_\d")
@@ -84,7 +84,8 @@ def describe_features(ids: pd.Index, annotation: pd.DataFrame | None = None) -> 
     else:
         symbols = [name if "|" not in name else _from_pair(name) for name in names]
         if 2 * sum(bool(PROBE.match(name)) or name.isdecimal() for name in names[:200]) > len(names[:200]):
-            advice = f"To name their genes, give a table of ids and symbols: {option('platform', 'FILE')}."
+            where = f"{option('platform', 'FILE')}, or platform.tsv in a cohort's folder"
+            advice = f"To name their genes, give a table of ids and symbols: {where}."
             notes.append(("symbols", f"The feature ids ({some(names, 2)}) are not gene symbols. {advice}"))
     dates = repair_dates([name for name in symbols if name and (name[0].isdecimal() or name[3:4] in "- ")])
     if repaired := [f"{date} = {gene}" for date, gene in dates.items() if gene]:

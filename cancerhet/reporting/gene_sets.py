@@ -72,7 +72,7 @@ def _read_folder(folder: str, columns: dict[str, Any], **options: Any) -> Cohort
         options["patient"] = columns["patient"]
     return read_folder(folder, **options)
 
-# %% ../../nbs/reporting/gene_sets.ipynb #99f5fdaf
+# %% ../../nbs/reporting/gene_sets.ipynb #8347e8d4
 def load(
     *,
     cohort: Sequence[str] = (),
@@ -85,6 +85,8 @@ def load(
     patient: str | None = None,
     platform: str | None = None,
     scale: str = "auto",
+    orientation: str = "auto",
+    decimal: str = "auto",
     stop: str = "collapse",
     sentinel: Sequence[str] = (),
     min_features: int = 6,
@@ -99,9 +101,10 @@ def load(
         raise InputError("Give both --time and --event, or neither.")
     if folders and clinical and expression is None:
         raise InputError("--clinical goes with --expression. A --cohort folder holds its own clinical table.")
-    read = [_read_folder(folder, columns, platform=platform, scale=scale) for folder in folders]
+    layout = {"platform": platform, "scale": scale, "orientation": orientation, "decimal": decimal}
+    read = [_read_folder(folder, columns, **layout) for folder in folders]
     if expression is not None or not folders:
-        options = columns | {"clinical": clinical, "platform": platform, "scale": scale}
+        options = columns | layout | {"clinical": clinical}
         read.insert(0, cohort_or_default(lambda: datasets.load("breast_duke"), expression, **options))
     if default := expression is None and not folders:
         read += [datasets.load("breast_unc"), datasets.load("breast_stanford")]

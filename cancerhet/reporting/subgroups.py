@@ -27,7 +27,7 @@ from ..subgroups.judge import align_labels, judge_subgroups
 from ..subgroups.plots import plot_subgroup
 from ..subgroups.result import Subgroups
 
-# %% ../../nbs/reporting/subgroups.ipynb #28146271
+# %% ../../nbs/reporting/subgroups.ipynb #ce5a2484
 @dataclass(frozen=True)
 class Study:
     """The checked inputs of a subgroups report. `clusters` are another tool's labels, if they are to be judged."""
@@ -59,12 +59,16 @@ _ON_THE_DEFAULT = (
 )
 
 
-def _second_cohort(folder: str, first: Cohort, event_value: str | None) -> Cohort:
+def _second_cohort(folder: str, first: Cohort, event_value: str | None, orientation: str, decimal: str) -> Cohort:
+    """The replication cohort. It may be written otherwise than the first, so it takes that layout only if in doubt."""
     columns = [name for path in Path(folder).glob("clinical.*") for name in read_clinical(path)]
     options = {"patient": first.patient} if first.patient in columns else {}
     if first.time in columns and first.event in columns:
         options |= {"time": first.time, "event": first.event, "event_value": event_value}
-    return read_folder(folder, **options)
+    try:
+        return read_folder(folder, **options)
+    except InputError:
+        return read_folder(folder, orientation=orientation, decimal=decimal, **options)
 
 
 def load(
@@ -102,7 +106,7 @@ def load(
     read_collections(*listed(gene_sets))
     second = datasets.load("breast_duke") if expression is None and replicate is None else None
     if replicate is not None:
-        second = _second_cohort(replicate, cohort, event_value)
+        second = _second_cohort(replicate, cohort, event_value, orientation, decimal)
     remark = _ON_THE_DEFAULT if expression is None else ""
     return Study(cohort, second, clusters, label, listed(covariate), listed(gene_sets), min_size, remark)
 
