@@ -109,14 +109,17 @@ def test_labels_are_in_natural_order(order):
     assert list(cohort_of(x=order[::-1]).labels("x").cat.categories) == order
 
 
-ORDERED = """localised/metastatic; Localized/Metastasis; local/distant; non-metastatic/metastatic; nonmetastatic/metastatic;
-M0/M1; N0/N1; 0/1; non-invasive/invasive; Ta non-invasive/T2 invasive; superficial/invasive; NMIBC/MIBC; benign/malignant;
-non-muscle-invasive/muscle-invasive; primary/recurrent; Primary Tumor/Recurrent Tumor; Solid Tissue Normal/Primary Tumor;
-tumor-adjacent/tumor; non-tumour/tumour; low/high; low risk/high risk; high/very high; very low/low; good/poor; NR/R;
-non-responder/responder; NonResponder/Responder; no_relapse/relapse; relapse-free/relapse; untreated/treated; no/yes; N/Y;
-primary without metastasis/primary with metastasis; False/True; negative/positive; ER-/ER+; HER2-/HER2+; WT/mutant;
-control/case; normal/glioma; Ewing/metastatic; other/basal; sensitive/resistant; pre-treatment/post-treatment; MSS/MSI;
-1 responder/2 non-responder; Stage II (advanced)/Stage III; Gleason 3+4/Gleason 8; favourable/unfavourable"""
+ORDERED = """
+localised/metastatic; Localized/Metastasis; local/distant; non-metastatic/metastatic; nonmetastatic/metastatic;
+M0/M1; N0/N1; 0/1; non-invasive/invasive; Ta non-invasive/T2 invasive; superficial/invasive; NMIBC/MIBC;
+benign/malignant; non-muscle-invasive/muscle-invasive; primary/recurrent; Primary Tumor/Recurrent Tumor;
+Solid Tissue Normal/Primary Tumor; tumor-adjacent/tumor; non-tumour/tumour; low/high; low risk/high risk;
+high/very high; very low/low; good/poor; NR/R; non-responder/responder; NonResponder/Responder; no_relapse/relapse;
+relapse-free/relapse; untreated/treated; no/yes; N/Y; primary without metastasis/primary with metastasis;
+False/True; negative/positive; ER-/ER+; HER2-/HER2+; WT/mutant; control/case; normal/glioma; Ewing/metastatic;
+other/basal; sensitive/resistant; pre-treatment/post-treatment; MSS/MSI; 1 responder/2 non-responder;
+Stage II (advanced)/Stage III; Gleason 3+4/Gleason 8; favourable/unfavourable
+"""
 
 
 @pytest.mark.parametrize("pair", [pair.strip() for pair in ORDERED.split(";")])
