@@ -126,7 +126,7 @@ def _one_at_a_time(
         explained += (new**2).sum()
     return components, pd.concat(paths, ignore_index=True)
 
-# %% ../../nbs/bumps/sparse_pca.ipynb #8c56e1ef
+# %% ../../nbs/bumps/sparse_pca.ipynb #a6118b3e
 class SparsePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Sparse PCA of Zou, Hastie and Tibshirani, by soft thresholding or, given a `ridge`, by the elastic net.
 
@@ -148,15 +148,15 @@ class SparsePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self.n_components, self.sparsity, self.penalties = n_components, sparsity, penalties
         self.ridge, self.tol, self.max_iter = ridge, tol, max_iter
 
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Find the components of `X`, samples x genes."""
+    def fit(self, X: ArrayLike, y: Any = None, *, pcs: Floats | None = None) -> Self:
+        """Find the components of `X`, samples x genes. To refit quickly, give its `principal_scores` as `pcs`."""
         x = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         share = KEPT_VARIANCE.get(self.sparsity, 0) if isinstance(self.sparsity, str) else self.sparsity
         if not 0 < share <= 1:
             raise InputError(f'sparsity is "mild", "medium", "heavy" or a share up to 1, not {self.sparsity!r}.')
         self.mean_ = x.mean(axis=0)
         genes = np.subtract(x.T, self.mean_[:, None], order="C")
-        pcs = principal_scores(genes.T)
+        pcs = principal_scores(genes.T) if pcs is None else pcs
         if not pcs.size:
             raise InputError("Every feature is constant, so there are no components.")
         settings = (self.ridge, self.tol, self.max_iter)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['sparsity', 'peeling', 'bandwidth']
 
-# %% ../../nbs/explore/bumps.ipynb #e53e8502
+# %% ../../nbs/explore/bumps.ipynb #d1698057
 import numpy as np
 import pandas as pd
 from ipywidgets import Dropdown, FloatLogSlider, FloatSlider, IntSlider
@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy.signal import find_peaks
 from scipy.stats import gaussian_kde
 
-from ..bumps.sparse_pca import SparsePCA
+from ..bumps.sparse_pca import SparsePCA, principal_scores
 from ..data.cohort import Cohort
 from ..data.errors import InputError
 from .frame import Drawing, Explorer, side_by_side
@@ -23,17 +23,17 @@ from ..stats.peeling import Peeler
 from ..stats.resampling import Seed
 from ..stats.silverman import critical_bandwidth, silverman
 
-# %% ../../nbs/explore/bumps.ipynb #4c27af36
+# %% ../../nbs/explore/bumps.ipynb #4216c9f5
 def sparsity(cohort: Cohort, *, n_genes: int = 1000) -> Explorer:
     """CPEV, CPNZL and the last component's loadings against the sparsity, on the `n_genes` most variable features."""
     if n_genes < 2:
         raise InputError(f"Components take 2 genes or more, not n_genes={n_genes}.")
     values = cohort.expression[cohort.expression.var().nlargest(n_genes).index].to_numpy()
-    most = min(10, len(values) - 1, values.shape[1])
-    dense = SparsePCA(most, sparsity=1.0).fit(values).cpev_
+    most, pcs = min(10, len(values) - 1, values.shape[1]), principal_scores(values - values.mean(axis=0))
+    dense = SparsePCA(most, sparsity=1.0).fit(values, pcs=pcs).cpev_
 
     def draw(kept: float, components: int) -> Drawing:
-        model, (figure, left, right) = SparsePCA(components, sparsity=kept).fit(values), side_by_side()
+        model, (figure, left, right) = SparsePCA(components, sparsity=kept).fit(values, pcs=pcs), side_by_side()
         q, last = len(model.components_), model.components_[-1]
         left.plot(range(1, q + 1), dense[:q], ".:", color=OUTSIDE, label="CPEV of ordinary PCA")
         left.plot(range(1, q + 1), model.cpev_, "o-", label="CPEV")
