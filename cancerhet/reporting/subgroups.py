@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Study', 'load', 'leading', 'show_subgroup', 'save_results']
 
-# %% ../../nbs/reporting/subgroups.ipynb #301adf75
+# %% ../../nbs/reporting/subgroups.ipynb #dbcff617
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,13 +22,14 @@ from ..data.errors import InputError
 from ..data.read import read_folder
 from .inputs import cohort_or_default, listed
 from .page import Page
-from .subgroups_text import description
+from .subgroups_text import description, is_judged
 from ..subgroups.find import check_options, find_subgroups
 from ..subgroups.judge import align_labels, judge_subgroups
 from ..subgroups.plots import plot_subgroup
+from ..subgroups.power import power_map
 from ..subgroups.result import Subgroups
 
-# %% ../../nbs/reporting/subgroups.ipynb #ce5a2484
+# %% ../../nbs/reporting/subgroups.ipynb #9a3fe4f1
 @dataclass(frozen=True)
 class Study:
     """The checked inputs of a subgroups report. `clusters` are another tool's labels, if they are to be judged."""
@@ -52,7 +54,16 @@ class Study:
             return judge_subgroups(self.cohort, self.clusters, min_size=self.min_size, rng=rng, **options)
         return find_subgroups(self.cohort, max_subgroups=max_subgroups, min_size=self.min_size, rng=rng, **options)
 
+    def power(self, *, n_repeats: int, rng: int) -> pd.DataFrame | None:
+        """The power map of the test that `subgroups` uses, on the samples that it uses. None without repeats."""
+        if not n_repeats:
+            return None
+        cohort, k = self.cohort, None
+        if self.clusters is not None:
+            cohort, k = cohort.subset(self.clusters.index), self.clusters.nunique()
+        return power_map(cohort, label=self.label, n_repeats=n_repeats, min_size=self.min_size, n_clusters=k, rng=rng)
 
+# %% ../../nbs/reporting/subgroups.ipynb #2319f1c1
 _ON_THE_DEFAULT = (
     "This is the built-in example (Hu et al. 2006). The subgroup marked by SOX2 and HOXA13 shows why a verdict needs a "
     "reader: on one side its genes barely vary, as values do that were missing and filled in by the source."
@@ -70,7 +81,7 @@ def _second_cohort(folder: str, first: Cohort, event_value: str | None, orientat
     except InputError:
         return read_folder(folder, orientation=orientation, decimal=decimal, **options)
 
-
+# %% ../../nbs/reporting/subgroups.ipynb #24eb0b1e
 def load(
     *,
     expression: str | None = None,
@@ -107,30 +118,26 @@ def load(
     second = datasets.load("breast_duke") if expression is None and replicate is None else None
     if replicate is not None:
         second = _second_cohort(replicate, cohort, event_value, orientation, decimal)
-    remark = _ON_THE_DEFAULT if expression is None else ""
+    remark = _ON_THE_DEFAULT if expression is None and judge is None else ""
     return Study(cohort, second, clusters, label, listed(covariate), listed(gene_sets), min_size, remark)
 
-# %% ../../nbs/reporting/subgroups.ipynb #c5e90f26
+# %% ../../nbs/reporting/subgroups.ipynb #c4d4b195
 def leading(found: Subgroups, pages: int = 6) -> list[str]:
     """The subgroups that get a page of their own."""
     verdicts = found.table["verdict"]
-    if "rule_agreement" in found.table:
+    if is_judged(found):
         return list(verdicts.index)
     best = verdicts.index[verdicts != "unsupported"][: max(pages, min(12, (verdicts == "discrete").sum()))]
     survival = found.table.get("p_survival", pd.Series(dtype=float))
     return list(verdicts.index[verdicts.index.isin([*best, *survival[survival <= 0.05].nsmallest(3).index])])
 
 
-def show_subgroup(page: Page, found: Subgroups, cohort: Cohort, name: str, replication: pd.DataFrame | None) -> None:
-    """One subgroup's page: the evidence, the figure, its genes and its enrichment."""
-    row = found.table.loc[name]
-    page.heading(f"{name}, {row['verdict']}: {row['genes']}")
-    page.say(*description(found, name, replication))
-    page.figure(plot_subgroup(found, cohort, name), f"subgroup_{found.table.index.get_loc(name) + 1:02d}")
+def _show_genes(page: Page, found: Subgroups, name: str) -> None:
     genes = found.markers(name)
     names = genes["symbol"].fillna(genes["feature"])
     sides = {"High": names[genes["weight"] > 0], "Low": names[genes["weight"] < 0]}
-    page.note(*(f"{side} in {name}: {', '.join(part.unique())}." for side, part in sides.items() if len(part)))
+    with page.folded("Its genes"):
+        page.note(*(f"{side}: {', '.join(part.unique())}." for side, part in sides.items() if len(part)))
     terms = found.enrichment.query("subgroup == @name and p_adjusted <= 0.05").head(3)
     if len(terms):
         headings = {"term": "Enriched term", "overlap": "Genes", "set_size": "Of measured", "p_adjusted": "Adjusted p"}
@@ -139,6 +146,26 @@ def show_subgroup(page: Page, found: Subgroups, cohort: Cohort, name: str, repli
         page.note("No gene set shares genes with any signature. If the features are probes, name them with --platform.")
     else:
         page.note("No gene set is enriched at a false discovery rate of 5%.")
+
+
+def show_subgroup(
+    page: Page,
+    found: Subgroups,
+    cohort: Cohort,
+    name: str,
+    replication: pd.DataFrame | None,
+    *,
+    covariates: Sequence[str] = (),
+) -> None:
+    """One subgroup's page: the evidence, the figure, its genes and its enrichment. Folded, except in the first rows."""
+    row, place = found.table.loc[name], found.table.index.get_loc(name) + 1
+    title = f"{name}, {row['verdict']}: {row['genes']}"
+    with page.folded(title) if place > 2 else nullcontext():
+        if place <= 2:
+            page.heading(title)
+        page.say(*description(found, name, replication, covariates=covariates))
+        page.figure(plot_subgroup(found, cohort, name), f"subgroup_{place:02d}")
+        _show_genes(page, found, name)
 
 
 def save_results(page: Page, found: Subgroups) -> None:

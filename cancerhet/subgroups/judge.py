@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['align_labels', 'cluster_p_values', 'judge_subgroups']
 
-# %% ../../nbs/subgroups/judge.ipynb #842ab995
+# %% ../../nbs/subgroups/judge.ipynb #781fe33e
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -19,7 +19,7 @@ from ..data.cohort import Cohort
 from ..data.errors import InputError, some
 from ..data.simulate import adjusted_rand
 from ..stats.resampling import Bools, Floats, Seed
-from ..stats.separation import grain_of, separate
+from ..stats.separation import Grain, grain_of, separate
 from .candidates import Candidate
 from .find import check_options
 from .result import Subgroups, describe
@@ -116,6 +116,25 @@ def align_labels(cohort: Cohort, labels: pd.Series) -> pd.Series:
         )
     return aligned
 
+# %% ../../nbs/subgroups/judge.ipynb #6d5879a7
+def _less_offsets(score: Floats, whole: Partition, training: Bools) -> Floats:
+    """`score` less the offsets of the known classes, as the `training` samples show them."""
+    if not whole.classes.any():
+        return score
+    among = training & whole.counted
+    offsets = separate(score[among], Grain(0, np.zeros(among.sum())), whole.classes[among]).offsets
+    return np.asarray(score - np.pad(offsets, (0, whole.classes.max() + 1 - len(offsets)))[whole.classes])
+
+
+def _rule_agreement(values: Floats, space: GeneSpace, whole: Partition, members: Bools, half: Bools) -> float:
+    calls = np.zeros(len(values), dtype=bool)
+    for training in (half, ~half):
+        if 0 < members[training].sum() < training.sum():
+            weights = _contrast(space, members & training, ~members & training, MOST_GENES)
+            score = _less_offsets(values[:, space.columns[weights != 0]] @ weights[weights != 0], whole, training)
+            calls[~training] = score[~training] > _imitating_cut(score[training], members[training])
+    return float(adjusted_rand(calls[:, None], members[:, None])[0, 0])
+
 # %% ../../nbs/subgroups/judge.ipynb #6b754c90
 class _Trial(NamedTuple):
     values: Floats
@@ -145,7 +164,7 @@ def cluster_p_values(
     labels = align_labels(cohort, labels)
     return _trial(cohort.subset(labels.index), labels, label, min_size, rng).p_adjusted
 
-# %% ../../nbs/subgroups/judge.ipynb #dac011db
+# %% ../../nbs/subgroups/judge.ipynb #03487898
 def judge_subgroups(
     cohort: Cohort,
     labels: pd.Series,
@@ -159,7 +178,8 @@ def judge_subgroups(
     """Give each cluster of `labels` (by sample id) a verdict. The options and the result are `find_subgroups`'s.
 
     Samples without a label are left out. `scores` are cross-fitted, so they show the separation that was tested. The
-    table's `rule_agreement` is the adjusted Rand index between a cluster and the rule that imitates it.
+    table's `rule_agreement` is the adjusted Rand index between a cluster and the calls of rules that imitate it, each
+    learned on one half of the patients and applied to the other.
     """
     labels, generator = align_labels(cohort, labels), np.random.default_rng(rng)
     cohort, covariates = cohort.subset(labels.index), [covariates] if isinstance(covariates, str) else covariates
@@ -172,10 +192,9 @@ def judge_subgroups(
     names.sort(key=lambda name: (VERDICTS.index(rows[name].verdict), rows[name].p_adjusted, -rows[name].covariation))
     options = {"label": label, "covariates": covariates, "gene_sets": gene_sets, "min_size": min_size, "rng": generator}
     found = describe(cohort, [rows[name] for name in names], names, n_candidates=len(names), **options)
-    imitated = (found.scores > found.table["cut"]).to_numpy()
-    found.table["rule_agreement"] = adjusted_rand(imitated, found.members.to_numpy()).diagonal()
+    found.table["rule_agreement"] = [_rule_agreement(values, space, whole, clusters[name], half) for name in names]
     for name in names:
-        members = rows[name].members
-        found.scores[name] = _cross_fitted(values, space, members, ~members, half)
+        members = clusters[name]
+        found.scores[name] = _less_offsets(_cross_fitted(values, space, members, ~members, half), whole, whole.samples)
         found.table.loc[name, "cut"] = _imitating_cut(found.scores[name].to_numpy(), members)
     return found

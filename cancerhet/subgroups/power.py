@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['power_map']
 
-# %% ../../nbs/subgroups/power.ipynb #75098571
+# %% ../../nbs/subgroups/power.ipynb #f12cde24
 from collections.abc import Sequence
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -15,19 +16,16 @@ import pandas as pd
 from ..data.cohort import Cohort
 from ..data.errors import InputError
 from ..data.simulate import adjusted_rand, plant
-from ..stats.resampling import Seed, map_seeded
+from ..stats.resampling import Bools, Seed, map_seeded
 from .candidates import find_candidates
-from .verdicts import judge
+from .judge import cluster_p_values
+from .verdicts import LEVEL, judge
 
-# %% ../../nbs/subgroups/power.ipynb #25c5f017
-def _search_with_plants(
-    cohort: Cohort,
-    plants: Sequence[tuple[int, float]],
-    n_markers: int,
-    label: str | None,
-    min_size: int,
-    generator: np.random.Generator,
-) -> list[tuple[int, float, bool, bool]]:
+# %% ../../nbs/subgroups/power.ipynb #217539c6
+def _planted(
+    cohort: Cohort, plants: Sequence[tuple[int, float]], n_markers: int, generator: np.random.Generator
+) -> tuple[Cohort, Bools]:
+    """A copy of `cohort` with `plants` of (patients, shift), and their members (samples x plants)."""
     values, patients = cohort.expression.to_numpy(copy=True), cohort.patients.factorize()[0]
     spread = values.std(axis=0)
     genes = generator.permutation(np.flatnonzero(np.ptp(values, axis=0) > 0))
@@ -37,12 +35,27 @@ def _search_with_plants(
         plant(values, truth[:, i], markers, shift * spread[markers])
     planted = cohort.subset()
     planted.expression = pd.DataFrame(values, cohort.expression.index, cohort.expression.columns)
+    return planted, truth
+
+# %% ../../nbs/subgroups/power.ipynb #62c6f09b
+def _searched(
+    planted: Cohort, truth: Bools, label: str | None, min_size: int, generator: np.random.Generator
+) -> dict[str, Bools]:
+    values = planted.expression.to_numpy()
     rows = judge(values, find_candidates(planted, label=label), min_size=min_size, rng=generator)
     hits = adjusted_rand(truth, np.reshape([row.members for row in rows], (-1, len(values))).T) >= 0.8
     early, discrete = np.cumsum(~hits.any(axis=0)) < 30, np.array([row.verdict == "discrete" for row in rows], bool)
-    return [(*cell, (hit & early).any(), (hit & discrete).any()) for cell, hit in zip(plants, hits, strict=True)]
+    return {"listed": np.any(hits & early, axis=1), "discrete": np.any(hits & discrete, axis=1)}
 
 
+def _given(
+    planted: Cohort, truth: Bools, label: str | None, min_size: int, generator: np.random.Generator, *, k: int
+) -> dict[str, Bools]:
+    clusters = pd.DataFrame(truth, planted.expression.index)
+    p = [cluster_p_values(planted, clusters[i], label=label, min_size=min_size, rng=generator).max() for i in clusters]
+    return {"discrete": np.array(p) * (2 * k if k > 2 else 1) <= LEVEL}
+
+# %% ../../nbs/subgroups/power.ipynb #6c836d97
 def power_map(
     cohort: Cohort,
     *,
@@ -52,9 +65,13 @@ def power_map(
     n_markers: int = 30,
     n_repeats: int = 8,
     min_size: int = 5,
+    n_clusters: int | None = None,
     rng: Seed = None,
 ) -> pd.DataFrame:
-    """The shares of plants that were `listed` and called `discrete`, by `size` (patients) and `shift` (SD)."""
+    """The shares of plants that were `listed` and called `discrete`, by `size` (patients) and `shift` (SD).
+
+    With `n_clusters`, the map is of `judge_subgroups` given that many clusters. Nothing is sought, so none is `listed`.
+    """
     if n_repeats < 1:
         raise InputError(f"The power map needs at least one repeat, but was given {n_repeats}.")
     generator, n = np.random.default_rng(rng), cohort.patients.nunique()
@@ -64,13 +81,11 @@ def power_map(
     per_search = int(np.clip(varying // 4 // n_markers, 1, len(cells)))
     queue = [cells[i] for _ in range(n_repeats) for i in generator.permutation(len(cells))]
     batches = [queue[start : start + per_search] for start in range(0, len(queue), per_search)]
-    searches = map_seeded(
-        lambda batch, g: _search_with_plants(cohort, batch, n_markers, label, min_size, g),
-        batches,
-        rng=generator,
-        description="Power map",
-    )
-    outcomes = pd.DataFrame(
-        [row for search in searches for row in search], columns=["size", "shift", "listed", "discrete"]
-    )
+    test = _searched if n_clusters is None else partial(_given, k=n_clusters)
+
+    def run(batch: list[tuple[int, float]], g: np.random.Generator) -> pd.DataFrame:
+        outcome = test(*_planted(cohort, batch, n_markers, g), label, min_size, g)
+        return pd.DataFrame(batch, columns=["size", "shift"]).assign(**outcome)
+
+    outcomes = pd.concat(map_seeded(run, batches, rng=generator, description="Power map"))
     return outcomes.groupby(["size", "shift"]).mean().reset_index().assign(markers=n_markers, repeats=n_repeats)
