@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['log_scatter', 'GapStatistic', 'gap_statistic']
 
-# %% ../../nbs/stats/gap_statistic.ipynb #b58e360e
+# %% ../../nbs/stats/gap_statistic.ipynb #b13476c2
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,16 +13,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import squareform
+from sklearn.metrics.pairwise import euclidean_distances
 
 from ..data.errors import InputError
 from .resampling import Floats, Ints, Seed, resample
 
-# %% ../../nbs/stats/gap_statistic.ipynb #62d877e1
+# %% ../../nbs/stats/gap_statistic.ipynb #9d0ae8ca
 def log_scatter(points: Floats, most: int, linkage: str = "ward", power: int = 2) -> tuple[Floats, Ints]:
     """log W for 1 to `most` clusters, and each point's cluster at each of those (clusterings x points)."""
-    distances = pdist(points)
-    tree, cost = hierarchy.linkage(distances, linkage), squareform(distances**power)
+    squared = euclidean_distances(
+        points - points.mean(axis=0), squared=True
+    )  # a matrix product, so quick in many genes
+    tree, cost = hierarchy.linkage(np.sqrt(squareform(squared, checks=False)), linkage), squared ** (power / 2)
     labels = np.array([hierarchy.fcluster(tree, k, "maxclust") for k in range(1, most + 1)])
     scatter = []
     for row in labels:

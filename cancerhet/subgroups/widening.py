@@ -18,7 +18,7 @@ from .neighbours import unit_rows
 MOST_FEATURES = 20_000
 MOST_GENES = 50
 
-# %% ../../nbs/subgroups/widening.ipynb #ea23bfa6
+# %% ../../nbs/subgroups/widening.ipynb #d9559718
 @dataclass(frozen=True)
 class GeneSpace:
     """The `columns` of a matrix as centred unit rows `z`, with their standard deviations `spread`."""
@@ -30,14 +30,17 @@ class GeneSpace:
     @classmethod
     def of(cls, values: Floats, classes: Ints) -> Self:
         """The space of `values` (samples x genes), centred within `classes`."""
-        centred = np.empty(values.shape, dtype=np.float32)
-        for code in np.unique(classes):
-            block = values[classes == code]
-            centred[classes == code] = block - block.mean(axis=0)
-        spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
+        present, codes, counts = np.unique(classes, return_inverse=True, return_counts=True)
+        averaging, centred = (classes[:, None] == present) / counts, np.empty(values.shape[::-1], dtype=np.float32)
+        for start in range(0, len(centred), 128):  # a few genes at a time stay in the processor's cache
+            block = np.array(values[:, start : start + 128].T, dtype=float, order="C")
+            centred[start : start + 128] = block - (block @ averaging).take(codes, axis=1)
+        spread = np.sqrt(np.vecdot(centred, centred) / len(values))
         columns = np.sort(np.argsort(-spread, kind="stable")[:MOST_FEATURES])
         columns = columns[spread[columns] > 1e-6 * spread.max()]
-        return cls(columns, unit_rows(centred.T[columns]), spread[columns])
+        z = centred if len(columns) == len(centred) else centred[columns]
+        z /= spread[columns, None] * len(values) ** 0.5
+        return cls(columns, z, spread[columns])
 
 # %% ../../nbs/subgroups/widening.ipynb #2ed11665
 def _most_deserving(r: Floats, amplitude: Floats, chance: float, most: int) -> tuple[Ints, Floats]:
