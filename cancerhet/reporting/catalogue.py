@@ -39,7 +39,7 @@ def report_notebook(name: str) -> Path:
         raise InputError(f"There is no report {some([name])}. Choose from {some(report_names(), 9)}.")
     return notebook_folder("reports") / f"{name}.ipynb"
 
-# %% ../../nbs/reporting/catalogue.ipynb #58e9684a
+# %% ../../nbs/reporting/catalogue.ipynb #44d8ec96
 def _kinds(annotation: str) -> list[str]:
     """papermill reads `Optional[str]` but not `str | None`, so the reports use the former."""
     return [annotation[9:-1], "None"] if annotation.startswith("Optional[") else annotation.split(" | ")
@@ -55,7 +55,7 @@ def declared_parameters(name: str) -> dict[str, tuple[list[str], Any]]:
         if isinstance(line, ast.AnnAssign) and line.value
     }
 
-
+# %% ../../nbs/reporting/catalogue.ipynb #93484dbd
 _WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
