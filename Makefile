@@ -22,6 +22,7 @@ docs: $(QUARTO)/bin/quarto
 WITH_QUARTO := $(CONDA) run --prefix $(QUARTO)
 endif
 docs: $(VENV)/.installed
+	$(BIN)/python scripts/write_sidebar.py
 	$(WITH_QUARTO) $(BIN)/nbdev-docs
 	@echo "Open _docs/index.html"
 

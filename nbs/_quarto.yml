@@ -5,17 +5,21 @@ format:
   html:
     theme: cosmo
     toc: true
-    code-overflow: wrap
+    css: site.css
+    code-overflow: scroll
     grid:
-      body-width: 1100px
+      body-width: 1000px
+      sidebar-width: 260px
+      margin-width: 180px
     html-math-method: mathml
 
 website:
+  page-navigation: true
   navbar:
     background: primary
     search: true
   sidebar:
-    style: floating
+    style: docked
     collapse-level: 1
 
 metadata-files: [nbdev.yml, sidebar.yml]
