@@ -52,8 +52,49 @@ def _deal(X: Floats, codes: Ints, patients: Ints, folds: int | str) -> Ints:
 def _midway(penalties: Floats) -> Floats:
     return np.append(np.sqrt(penalties[:-1].clip(min=0) * penalties[1:]), np.inf)
 
-# %% ../../nbs/bumps/partition.ipynb #76ef6c46
-class PrunedTree(ClassifierMixin, BaseEstimator):
+# %% ../../nbs/bumps/partition.ipynb #cbc49c40
+def _profile(grower: Grower, full: Tree, X: Floats, codes: Ints, fold: Ints, midway: bool) -> pd.DataFrame:
+    penalties, sizes = full.sequence()
+    tried = _midway(penalties) if midway else penalties
+    held_out = sum(
+        held_out_deviance(grower.grow(fold != k), tried, X[fold == k], codes[fold == k]).sum(axis=0)
+        for k in range(fold.max() + 1)
+    )
+    fitted = [deviance(full.counts[full.pruned(penalty).leaves]).sum() for penalty in penalties]
+    columns = {"penalty": penalties, "deviance": fitted, "held_out_deviance": held_out}
+    return pd.DataFrame(columns, pd.Index(sizes, name="leaves")).sort_index()
+
+# %% ../../nbs/bumps/partition.ipynb #1106f2ce
+class _LeafClassifier(ClassifierMixin, BaseEstimator):
+    """What a fitted `tree_` says about samples."""
+
+    tree_: Tree
+    classes_: Any
+
+    def apply(self, X: ArrayLike) -> Ints:
+        """The leaf of each sample, as a node number."""
+        check_is_fitted(self)
+        return self.tree_.apply(validate_data(self, X, dtype=float, reset=False))
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The shares of `classes_` in each sample's leaf."""
+        leaves = self.apply(X)
+        counts = self.tree_.counts[leaves]
+        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+
+    def predict(self, X: ArrayLike) -> Any:
+        """The majority class of each sample's leaf."""
+        majority = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[majority]
+
+    def conditions(self) -> dict[int, list[Condition]]:
+        """For each leaf, its (column, "<" or ">=", threshold). An unnamed column goes by its position."""
+        check_is_fitted(self)
+        paths = self.tree_.conditions(getattr(self, "feature_names_in_", None))
+        return {leaf: paths[leaf] for leaf in self.tree_.leaves}
+
+# %% ../../nbs/bumps/partition.ipynb #09d90647
+class PrunedTree(_LeafClassifier):
     """A classification tree with deviance splits, pruned to the least cross-validated deviance.
 
     `folds` is "loo" (leave one patient out), a number, or "auto": "loo" while patients x samples x genes is at most
@@ -89,40 +130,9 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
             raise InputError("A tree cannot be pruned on one sample or one patient.")
         grower = self._grower(values, codes)
         self.full_tree_ = full = grower.grow()
-        penalties, sizes = full.sequence()
-        tried = _midway(penalties) if self.midway else penalties
-        held_out = sum(
-            held_out_deviance(grower.grow(fold != k), tried, values[fold == k], codes[fold == k]).sum(axis=0)
-            for k in range(self.n_folds_)
-        )
-        fitted = [deviance(full.counts[full.pruned(penalty).leaves]).sum() for penalty in penalties]
-        self.profile_ = pd.DataFrame(
-            {"penalty": penalties, "deviance": fitted, "held_out_deviance": held_out}, pd.Index(sizes, name="leaves")
-        ).sort_index()
+        self.profile_ = _profile(grower, full, values, codes, fold, self.midway)
         self.tree_ = _at_least(full, self.n_leaves or self.profile_["held_out_deviance"].round(9).idxmin())
         return self
-
-    def apply(self, X: ArrayLike) -> Ints:
-        """The leaf of each sample, as a node number."""
-        check_is_fitted(self)
-        return self.tree_.apply(validate_data(self, X, dtype=float, reset=False))
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """The shares of `classes_` in each sample's leaf."""
-        leaves = self.apply(X)
-        counts = self.tree_.counts[leaves]
-        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
-
-    def predict(self, X: ArrayLike) -> Any:
-        """The majority class of each sample's leaf."""
-        majority = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[majority]
-
-    def conditions(self) -> dict[int, list[Condition]]:
-        """For each leaf, its (column, "<" or ">=", threshold). An unnamed column goes by its position."""
-        check_is_fitted(self)
-        paths = self.tree_.conditions(getattr(self, "feature_names_in_", None))
-        return {leaf: paths[leaf] for leaf in self.tree_.leaves}
 
 # %% ../../nbs/bumps/partition.ipynb #c4550579
 def _at_least(tree: Tree, leaves: int) -> Tree:

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Condition', 'deviance', 'Tree', 'Grower']
 
-# %% ../../nbs/stats/trees.ipynb #f6cb48b0
-from collections.abc import Hashable, Sequence
+# %% ../../nbs/stats/trees.ipynb #27796612
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -135,7 +135,7 @@ def _weakest_links(left: Ints, own: Floats) -> Floats:
                     penalty[child] = min(penalty[child], penalty[node])
     return penalty
 
-# %% ../../nbs/stats/trees.ipynb #b273420d
+# %% ../../nbs/stats/trees.ipynb #5e772fae
 Condition = tuple[Hashable, str, float]
 
 
@@ -169,17 +169,7 @@ class Tree:
 
     def conditions(self, names: Sequence[Hashable] | None = None) -> dict[int, list[Condition]]:
         """For every node, top down and left first, the (column, "<" or ">=", threshold) that lead to it."""
-        paths: dict[int, list[Condition]] = {}
-
-        def visit(node: int, path: list[Condition]) -> None:
-            paths[node] = path
-            if (child := int(self.left[node])) >= 0:
-                name = int(self.column[node]) if names is None else names[self.column[node]]
-                visit(child, [*path, (name, "<", float(self.cut[node]))])
-                visit(child + 1, [*path, (name, ">=", float(self.cut[node]))])
-
-        visit(0, [])
-        return paths
+        return dict(_walk(self, names, 0, []))
 
     @property
     def leaves(self) -> list[int]:
@@ -188,19 +178,32 @@ class Tree:
 
     def table(self, names: Sequence[Hashable] | None = None) -> pd.DataFrame:
         """A row for each node: the condition that leads into it, its depth, size and deviance."""
-        paths = self.conditions(names)
-        nodes = list(paths)
-        columns = {
-            "condition": ["{} {} {:.4g}".format(*path[-1]) if path else "all" for path in paths.values()],
-            "depth": [len(path) for path in paths.values()],
-            "size": self.counts[nodes].sum(axis=1),
-            "deviance": deviance(self.counts[nodes]),
-            "leaf": self.left[nodes] < 0,
-        }
-        return pd.DataFrame(columns, index=pd.Index(nodes, name="node"))
+        return _table(self, self.conditions(names))
 
     def _repr_html_(self) -> str:
         return str(self.table().round(2).to_html())
+
+# %% ../../nbs/stats/trees.ipynb #f23e2e23
+def _walk(
+    tree: Tree, names: Sequence[Hashable] | None, node: int, path: list[Condition]
+) -> Iterator[tuple[int, list[Condition]]]:
+    yield node, path
+    if (child := int(tree.left[node])) >= 0:
+        name = int(tree.column[node]) if names is None else names[tree.column[node]]
+        yield from _walk(tree, names, child, [*path, (name, "<", float(tree.cut[node]))])
+        yield from _walk(tree, names, child + 1, [*path, (name, ">=", float(tree.cut[node]))])
+
+
+def _table(tree: Tree, paths: dict[int, list[Condition]]) -> pd.DataFrame:
+    nodes = list(paths)
+    columns = {
+        "condition": ["{} {} {:.4g}".format(*path[-1]) if path else "all" for path in paths.values()],
+        "depth": [len(path) for path in paths.values()],
+        "size": tree.counts[nodes].sum(axis=1),
+        "deviance": deviance(tree.counts[nodes]),
+        "leaf": tree.left[nodes] < 0,
+    }
+    return pd.DataFrame(columns, index=pd.Index(nodes, name="node"))
 
 # %% ../../nbs/stats/trees.ipynb #0786fc2c
 class Grower:
