@@ -79,14 +79,14 @@ def _discrete_sentences(found: Subgroups, n: int, power: pd.DataFrame | None) ->
         text += f" {name} has {row['size']} samples, marked by {row['genes']}. {_novelty(found, name)}"
     return text
 
-# %% ../../nbs/reporting/subgroups_text.ipynb #ef71d7ba
+# %% ../../nbs/reporting/subgroups_text.ipynb #b3d47b57
 def _survival_sentences(table: pd.DataFrame) -> str:
     linked, correction = table[table["p_survival"] <= LEVEL], f"after correcting for {count(len(table), 'test')}"
     if linked.empty:
         return f"No link with survival was shown, {correction}."
     special = list(linked.index[linked["p_random"] <= LEVEL])
     return (
-        f"Survival differs for {_some(list(linked.index))}, {correction}. Random gene lists often predict it too: "
+        f"Survival differs for {_some(list(linked.index))}, {correction}. Random gene lists can predict it too: "
         f"{_some(special) if special else 'none of these'} beat{'s' * (len(special) < 2)} 95% of them."
     )
 
@@ -115,7 +115,7 @@ def answer(found: Subgroups, power: pd.DataFrame | None, replication: pd.DataFra
         paragraphs.append(f"In the second cohort, {_some(parts)}.")
     return paragraphs
 
-# %% ../../nbs/reporting/subgroups_text.ipynb #1903aafc
+# %% ../../nbs/reporting/subgroups_text.ipynb #888d2945
 def _recurrence(row: pd.Series) -> str:
     claims = {"genes": row["genes_recur"], "gap": row["gap_recurs"], "survival": row["survival_recurs"]}
     tested = [f"{claim}:\xa0{number(bool(held))}" for claim, held in claims.items() if pd.notna(held)]
@@ -135,7 +135,7 @@ def summary(found: Subgroups, names: Sequence[str], replication: pd.DataFrame | 
     table["Process"], table["Goes with"] = rows["term"].replace("", None), rows["matches"].replace("", None)
     table["Members"] = rows["stability"].map(_firmness)
     if is_judged(found):
-        table["Rule agreement"] = rows["rule_agreement"].round(2)
+        table["Rule agreement"] = rows["rule_agreement"].round(2) + 0.0  # no "-0"
     if found.survival is not None:
         table["Survival link"] = [
             f"{'worse' if ratio > 1 else 'better'} (HR\xa0{ratio:.2g})" if p <= LEVEL else "none\xa0shown"
@@ -145,7 +145,7 @@ def summary(found: Subgroups, names: Sequence[str], replication: pd.DataFrame | 
         table["Recurs"] = [_recurrence(replication.loc[name]) for name in names]
     return table.rename_axis(None)
 
-# %% ../../nbs/reporting/subgroups_text.ipynb #2e6ed23d
+# %% ../../nbs/reporting/subgroups_text.ipynb #3e1bce2c
 def _p(value: float) -> str:
     return "p\xa0<\xa01e-100" if value < 1e-100 else f"p\xa0=\xa0{value:.2g}"
 
@@ -162,7 +162,7 @@ def _survival_evidence(fit: pd.Series, label: str | None, covariates: Sequence[s
         f"events in {fit['patients']:.0f} patients). {test}; corrected for all rows, {_p(fit['p_adjusted'])}.{rank}"
     )
 
-
+# %% ../../nbs/reporting/subgroups_text.ipynb #1d7131f2
 def description(
     found: Subgroups, name: str, replication: pd.DataFrame | None, *, covariates: Sequence[str] = ()
 ) -> list[str]:
