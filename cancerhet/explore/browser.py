@@ -35,7 +35,7 @@ def _caption(row: pd.Series, size: int, moved_to: float | None) -> str:
         "These hold for the reported cut only: a cut chosen by eye voids the p-values."
     )
 
-# %% ../../nbs/explore/browser.ipynb #19efd881
+# %% ../../nbs/explore/browser.ipynb #ec8498bf
 def subgroups(found: Subgroups, cohort: Cohort) -> Explorer:
     """Browse the result of `find_subgroups` or `judge_subgroups` on `cohort`, with a slider for the cut."""
     if found.table.empty:
@@ -58,6 +58,7 @@ def subgroups(found: Subgroups, cohort: Cohort) -> Explorer:
 
     labels = [(f"{row.Index} ({row.verdict}): {row.genes}", row.Index) for row in found.table.itertuples()]
     name, cut = Dropdown(options=labels, description="Subgroup"), FloatSlider(step=_STEP, description="Cut")
+    name.layout.width = "54em"  # room for five genes
 
     def reset() -> None:
         scores, start = found.scores.loc[found.in_partition[name.value], name.value], found.table.at[name.value, "cut"]

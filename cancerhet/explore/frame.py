@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from ..data.errors import InputError
 from ..figures.theme import use_theme
 
-# %% ../../nbs/explore/frame.ipynb #1d1fa2ad
+# %% ../../nbs/explore/frame.ipynb #972adb5e
 Drawing = tuple[Figure, str]
 
 
@@ -40,10 +40,10 @@ class Explorer(VBox):
     ) -> None:
         self._draw, self.controls, self._simulated = draw, dict(controls), simulated
         self._follow, self._following = {controls[name]: move for name, move in (follow or {}).items()}, False
-        self.image = Image(format="png", layout=Layout(max_width="100%", align_self="flex-start"))
+        self.image = Image(format="png", layout=Layout(max_width="100%", align_self="flex-start", margin="8px 0 0"))
         self.caption = HTML(layout=Layout(max_width="56em"))
         for control in controls.values():
-            control.style.description_width, control.layout.width = "initial", "26em"
+            control.style.description_width, control.layout.width = "initial", control.layout.width or "26em"
             control.layout.margin = "2px 2em 2px 0"
         super().__init__([HBox(list(controls.values()), layout=Layout(flex_flow="row wrap")), self.image, self.caption])
         self._show(*self._render())

@@ -17,7 +17,7 @@ from ..genesets.plots import plot_grid, plot_set
 from ..genesets.sets import Enumeration
 from ..subgroups.plots import plot_outcome
 
-# %% ../../nbs/explore/genesets.ipynb #76cca9f4
+# %% ../../nbs/explore/genesets.ipynb #d732bfde
 def gene_sets(found: Enumeration, cohort: Cohort) -> Explorer:
     """The size-by-tolerance grid of `enumerate_gene_sets(cohort)`, with the heatmap and survival of any cell."""
     if not found.cores:
@@ -38,6 +38,7 @@ def gene_sets(found: Enumeration, cohort: Cohort) -> Explorer:
         score = cohort.expression.loc[found.scores.index, features].sum(axis=1).to_frame(name)
         high = score.rank(ascending=False, method="first") <= size
         plot_set(replace(found, cores={name: features}, scores=score, members=high), cohort, name, most=20, ax=heatmap)
+        heatmap.set_title(f"{len(features)} features, high in {size} samples")  # a long name would run off the figure
         if outcome is not None:
             plot_outcome(cohort, high[name], ax=outcome)
         return figure, (
