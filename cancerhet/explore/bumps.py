@@ -23,7 +23,7 @@ from ..stats.peeling import Peeler
 from ..stats.resampling import Seed
 from ..stats.silverman import critical_bandwidth, silverman
 
-# %% ../../nbs/explore/bumps.ipynb #4216c9f5
+# %% ../../nbs/explore/bumps.ipynb #deb19900
 def sparsity(cohort: Cohort, *, n_genes: int = 1000) -> Explorer:
     """CPEV, CPNZL and the last component's loadings against the sparsity, on the `n_genes` most variable features."""
     if n_genes < 2:
@@ -48,7 +48,8 @@ def sparsity(cohort: Cohort, *, n_genes: int = 1000) -> Explorer:
         right.set_title(f"Component {q}: {np.count_nonzero(last):,} of {len(last):,} genes")
         return (
             figure,
-            f"CPEV is {model.cpev_[-1]:.1%} (ordinary PCA: {dense[q - 1]:.1%}). CPNZL is {model.cpnzl_[-1]:.1%}.",
+            f"CPEV, the variance explained, is {model.cpev_[-1]:.1%} (ordinary PCA: {dense[q - 1]:.1%}). "
+            f"CPNZL, the share of genes used, is {model.cpnzl_[-1]:.1%}.",
         )
 
     controls = {
@@ -99,7 +100,7 @@ def peeling(scores: pd.DataFrame, response: pd.Series, *, simulated: bool = Fals
     }
     return Explorer(draw, controls, simulated=simulated)
 
-# %% ../../nbs/explore/bumps.ipynb #b6fe980b
+# %% ../../nbs/explore/bumps.ipynb #1de7fddd
 def bandwidth(values: pd.Series, *, simulated: bool = False, rng: Seed = 0) -> Explorer:
     """The density of `values`, one per patient, and its number of modes, against the kernel's bandwidth."""
     x = pd.to_numeric(values, errors="coerce").dropna().to_numpy(float)
@@ -121,7 +122,8 @@ def bandwidth(values: pd.Series, *, simulated: bool = False, rng: Seed = 0) -> E
         right.set(xlabel="Bandwidth (units of the values)", ylabel="Modes", xlim=(0, None))
         right.set_yticks(range(1, 8), [*"123456", "7+"])
         return figure, (
-            f"Modes at this bandwidth: {modes if modes < 7 else '7 or more'}. One is left from {critical[0]:.3g} on. "
+            f"Modes at this bandwidth: {modes if modes < 7 else '7 or more'}. "
+            f"Above {critical[0]:.3g} there is only one. "
             f"The test of one mode gives p = {test.p_value:.2g}, which holds only if the values were not chosen for "
             "their shape."
         )
