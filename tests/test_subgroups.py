@@ -7,6 +7,7 @@ from sklearn.cluster import KMeans
 import cancerhet as ch
 from cancerhet.data.simulate import agreement, recovery
 from cancerhet.subgroups.candidates import find_candidates
+from cancerhet.subgroups.neighbours import nearest_genes, unit_rows
 from cancerhet.subgroups.power import power_map
 from cancerhet.subgroups.replication import replicate
 from cancerhet.subgroups.verdicts import judge, weighted_holm
@@ -178,3 +179,13 @@ def test_a_subgroup_beneath_factors_on_every_gene(nuisance, shift):
 def test_copies_of_one_probe_are_not_a_signature():
     values = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 200))).add_prefix("g")
     assert verdicts(ch.Cohort(values.assign(a=values["g0"], b=values["g0"], c=values["g0"]))) == {"unsupported"}
+
+
+@pytest.mark.parametrize("p", [3, 513, 1100])
+def test_neighbours_in_layered_views_equal_each_view_on_its_own(p):
+    values = np.random.default_rng(p).normal(size=(p, 30)).astype(np.float32)
+    ends = [20, 21, 30]
+    for end, (strengths, partners) in zip(ends, nearest_genes(*np.split(values, ends[:-1], axis=1)), strict=True):
+        r = np.abs(unit_rows(values[:, :end]) @ unit_rows(values[:, :end]).T) - 2 * np.eye(p)
+        assert np.allclose(strengths, -np.sort(-r, axis=1)[:, : min(8, p - 1)], atol=1e-5)
+        assert np.allclose(strengths, np.take_along_axis(r, partners, axis=1), atol=1e-5)

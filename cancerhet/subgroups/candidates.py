@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Candidate', 'find_candidates']
 
-# %% ../../nbs/subgroups/candidates.ipynb #7a8349ea
-from collections.abc import Callable, Iterator
+# %% ../../nbs/subgroups/candidates.ipynb #7ce82018
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -19,8 +19,16 @@ from ..data.cohort import Cohort
 from ..genesets.families import find_cores
 from ..stats.distinct import first_of_their_kind
 from ..stats.resampling import Floats, Ints, map_seeded
-from .balancing import broad_components, controls_for
-from .neighbours import leading_components, neighbourhoods, unit_rows, without_components
+from .balancing import controls_for, is_broad
+from cancerhet.subgroups.neighbours import (
+    Nearest,
+    component_layer,
+    leading_components,
+    nearest_genes,
+    neighbourhoods,
+    unit_rows,
+    without_components,
+)
 from .widening import GeneSpace, widen
 
 # %% ../../nbs/subgroups/candidates.ipynb #19c04a51
@@ -39,7 +47,7 @@ class Candidate:
         """The genes that are not controls."""
         return self.genes[: len(self.genes) - self.n_controls]
 
-# %% ../../nbs/subgroups/candidates.ipynb #0ad736ea
+# %% ../../nbs/subgroups/candidates.ipynb #5ce76b64
 def _component_cores(space: GeneSpace) -> Floats:
     variable = np.argsort(-space.spread, kind="stable")[:5000]
     model = SparsePCA(sparsity="heavy", tol=5e-3).fit((space.z[variable] * space.spread[variable, None]).T)
@@ -48,8 +56,8 @@ def _component_cores(space: GeneSpace) -> Floats:
     return cores
 
 
-def _neighbourhood_cores(space: GeneSpace, most: int = 150) -> Floats:
-    return neighbourhoods(space.z, most)
+def _neighbourhood_cores(space: GeneSpace, most: int = 150, nearest: Nearest | None = None) -> Floats:
+    return neighbourhoods(space.z, most, nearest=nearest)
 
 
 def _gene_set_cores(space: GeneSpace, values: Floats) -> Floats:
@@ -113,22 +121,37 @@ def _merge(found: list[_Found]) -> list[Candidate]:
     scores, order = np.array([one.score for one in found]), np.argsort([-one.signal for one in found], kind="stable")
     return [found[i].candidate for i in sorted(first_of_their_kind(order, np.abs(scores @ scores.T) >= 0.97))]
 
-# %% ../../nbs/subgroups/candidates.ipynb #bb94f03d
-def _searches(space: GeneSpace, whole: GeneSpace, leading: Floats, values: Floats) -> Iterator[_Search]:
-    none, broad = leading[:0], broad_components(leading)
-    yield _Search("sparse component", _component_cores, space, none)
-    yield _Search("neighbourhood", _neighbourhood_cores, space, none)
-    if space is whole:
-        yield _Search("gene set", partial(_gene_set_cores, values=values), space, none)
+# %% ../../nbs/subgroups/candidates.ipynb #42854b7a
+def _neighbourhood_searches(space: GeneSpace, leading: Floats, cancelled: GeneSpace) -> Iterator[_Search]:
+    """The whole cohort's three, which share one product of all pairs of genes."""
+    rest, broad = without_components(space.z, leading), is_broad(leading)
+    layers = [component_layer(space.z, leading[which]) for which in (~broad, broad) if which.any()]
+    nearest = nearest_genes(rest, *layers)
+    yield _Search("neighbourhood", partial(_neighbourhood_cores, nearest=nearest[-1]), space, leading[:0])
     if len(leading):
-        behind = _behind(space, whole, leading)
-        yield _Search("residual neighbourhood", _neighbourhood_cores, behind, leading if space is whole else none)
-        if space is not whole:
-            yield _Search("residual component", _component_cores, behind, none)
-    if space is whole and len(broad):
-        cancelled = _cancelled(space, broad)
-        yield _Search("balanced component", _component_cores, cancelled, broad, True)
-        yield _Search("balanced neighbourhood", partial(_neighbourhood_cores, most=30), cancelled, broad, True)
+        behind = replace(space, z=unit_rows(rest))
+        yield _Search("residual neighbourhood", partial(_neighbourhood_cores, nearest=nearest[0]), behind, leading)
+    if broad.any():
+        cores = partial(_neighbourhood_cores, most=30, nearest=nearest[-2])
+        yield _Search("balanced neighbourhood", cores, cancelled, leading[broad], True)
+
+
+def _searches(space: GeneSpace, whole: GeneSpace, leading: Floats, values: Floats) -> Iterator[Iterable[_Search]]:
+    """A partition's searches, in batches that can run side by side."""
+    none, broad = leading[:0], leading[is_broad(leading)]
+    if space is whole:
+        cancelled = _cancelled(space, broad) if len(broad) else space
+        yield _neighbourhood_searches(space, leading, cancelled)
+        yield [_Search("gene set", partial(_gene_set_cores, values=values), space, none)]
+        if len(broad):
+            yield [_Search("balanced component", _component_cores, cancelled, broad, True)]
+    else:
+        yield [_Search("neighbourhood", _neighbourhood_cores, space, none)]
+        if len(leading):
+            behind = _behind(space, whole, leading)
+            yield [_Search("residual neighbourhood", _neighbourhood_cores, behind, none)]
+            yield [_Search("residual component", _component_cores, behind, none)]
+    yield [_Search("sparse component", _component_cores, space, none)]
 
 
 def find_candidates(cohort: Cohort, *, label: str | None = None) -> list[Candidate]:
@@ -141,13 +164,16 @@ def find_candidates(cohort: Cohort, *, label: str | None = None) -> list[Candida
     spaces = [GeneSpace.of(values[part.samples], part.classes[part.samples]) for part in partitions]
     leading = leading_components(spaces[0].z) if len(spaces[0].z) >= 3 else np.zeros((0, 0))
     jobs = [
-        (search, part, space)
+        (batch, part, space)
         for part, space in zip(partitions, spaces, strict=True)
         if len(space.z) >= 3
-        for search in _searches(space, spaces[0], leading, values)
+        for batch in _searches(space, spaces[0], leading, values)
     ]
-    results = map_seeded(lambda job, _: _run(*job, gene_codes), jobs, description="Candidates")
-    found = [one for result in results for one in result]
+
+    def run(job: tuple[Iterable[_Search], Partition, GeneSpace], _: object) -> list[_Found]:
+        return [one for search in job[0] for one in _run(search, job[1], job[2], gene_codes)]
+
+    found = [one for result in map_seeded(run, jobs, description="Candidates") for one in result]
     return [
         c for part in partitions for c in _merge([one for one in found if one.candidate.partition.name == part.name])
     ]
