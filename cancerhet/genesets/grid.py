@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stop', 'chance_distance', 'tolerance_bound', 'Grid', 'grid_sizes', 'enumerate_instances']
 
-# %% ../../nbs/genesets/grid.ipynb #db56cb15
+# %% ../../nbs/genesets/grid.ipynb #ed786ccf
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -15,6 +15,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from numba import njit
+from scipy.sparse import csr_array
 from scipy.special import gammaln
 
 from ..data.errors import InputError
@@ -112,7 +113,7 @@ def _before_sentinel_merges(order: Ints, rows: Ints, sentinels: Ints, cap: int) 
             return int(tolerance[row]) - 1
     return cap
 
-# %% ../../nbs/genesets/grid.ipynb #3db70557
+# %% ../../nbs/genesets/grid.ipynb #784e740a
 @dataclass(frozen=True)
 class Grid:
     """Every instance. `instances` has its `size`, `tolerance`, and the `start` and `length` of its stretch of `order`.
@@ -130,6 +131,15 @@ class Grid:
         """The column positions of the features of one instance."""
         start = self.instances.at[instance, "start"]
         return np.sort(self.order[start : start + self.instances.at[instance, "length"]])
+
+    def sums(self, instances: pd.Index, values: Floats) -> Floats:
+        """For each of `instances`, the sum of its features' rows of `values`. Nested instances share the work."""
+        start, length = (self.instances[column].to_numpy()[instances] for column in ("start", "length"))
+        edges, place = np.unique([start, start + length], return_inverse=True)
+        features, shape = self.order[edges[0] : edges[-1]], (len(edges), self.n_features)
+        pieces = csr_array((np.ones(len(features)), features, np.r_[0, edges - edges[0]]), shape=shape)
+        running = (pieces @ values).cumsum(axis=0)
+        return np.asarray(running[place[1]] - running[place[0]])
 
     def cell(self, size: int, tolerance: int) -> pd.DataFrame:
         """The rows of `instances` in one cell, largest first."""

@@ -146,11 +146,12 @@ def set_survival(
     table["p_random"] = _random_ranks(found, cohort, survival, generator)
     return SetSurvival(tested.tests, table)
 
-# %% ../../nbs/genesets/survival.ipynb #bd00cd2f
+# %% ../../nbs/genesets/survival.ipynb #336c3cb4
 def across_instances(found: Enumeration, cohort: Cohort, name: str, *, gene: str | None = None) -> pd.DataFrame:
     """`found.instances(name)` with each one's log-rank `z` at the median, and whether it `has_gene`."""
     survival, rows = patient_survival(cohort), found.instances(name)
     values = np.ascontiguousarray(cohort.expression.loc[survival.index, found.symbols.index].to_numpy().T)
-    members, is_gene = [found.grid.features(k) for k in rows.index], (found.symbols == gene).to_numpy()
-    sums = np.array([values[features].sum(axis=0) for features in members]).T
-    return rows.assign(z=split_z(survival, sums), has_gene=[is_gene[features].any() for features in members])
+    is_gene = (found.symbols == gene).to_numpy(float)[:, None]
+    # Rounding keeps equal sums tied, in whatever order they were added.
+    z = [split_z(survival, found.grid.sums(some.index, values).T.round(7)) for _, some in rows.groupby("size")]
+    return rows.assign(z=np.concatenate(z), has_gene=found.grid.sums(rows.index, is_gene)[:, 0] > 0)
