@@ -1,6 +1,7 @@
-"""Sparse PCA beside three peers, each at about our number of non-zero loadings."""
+"""Sparse PCA beside three peers, each with its penalty bisected, untimed, to our number of non-zero loadings."""
 
 import numpy as np
+from scipy.optimize import bisect
 from sklearn.decomposition import MiniBatchSparsePCA
 
 import cancerhet as ch
@@ -24,13 +25,15 @@ def rows(n, p, q):
     x = x - x.mean(axis=0)
     penalties = np.full(q, np.median(SparsePCA(q, sparsity="heavy").fit(x).penalties_))
     ours = timed(lambda: SparsePCA(penalties=penalties).fit(x).components_)
-    nonzero, bound = np.count_nonzero(ours.answer), np.abs(ours.answer).sum(axis=1).mean()
+    nonzero = np.count_nonzero(ours.answer)
 
     def mini_batch(alpha):
         return MiniBatchSparsePCA(q, alpha=alpha, random_state=0).fit(x).components_
 
-    alpha = min(2.0 ** np.arange(-1, 4, 0.5), key=lambda alpha: abs(np.count_nonzero(mini_batch(alpha)) - nonzero))
-    pma = f"job <- function() t(PMA::SPC(x, sumabsv={bound}, K={q}, trace=FALSE, compute.pve=FALSE)$v)"
+    alpha = 2 ** bisect(lambda power: np.count_nonzero(mini_batch(2**power)) - nonzero, -3, 7, xtol=0.005)
+    pma = f"""spc <- function(bound) t(PMA::SPC(x, sumabsv=bound, K={q}, trace=FALSE, compute.pve=FALSE)$v)
+bound <- uniroot(function(bound) sum(spc(bound) != 0) - {nonzero}, c(1.5, sqrt({p}) / 2), tol=0.005)$root
+job <- function() spc(bound)"""
     zou = f"job <- function() t(unname(elasticnet::arrayspc(x, K={q}, para=penalties)$loadings))"
     peers = {
         "R PMA": r_peer(["r-pma"], pma, x=x, repeats=3),
