@@ -8,12 +8,12 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 # The checks run one process per core, so each process keeps to one thread.
 SERIAL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: report lab docs test export lint exported lessons unit browser installs bench evidence kernels
+.PHONY: report lab docs test export lint exported lessons unit browser installs bench evidence
 
-report: kernels
+report: $(VENV)/.installed
 	$(BIN)/cancerhet report --out $(OUT)
 
-lab: kernels
+lab: $(VENV)/.installed
 	$(BIN)/jupyter lab nbs/index.ipynb --ServerApp.root_dir=.
 
 # Writes the site to _docs/, with the Quarto on PATH or else with one from conda-forge.
@@ -35,7 +35,6 @@ test: exported lint lessons unit
 export: $(VENV)/.installed
 	$(BIN)/nbdev-export
 	$(BIN)/python scripts/strip_widgets.py
-	$(BIN)/python scripts/forget_kernels.py cancerhet
 
 exported: $(VENV)/.installed
 	$(BIN)/python scripts/check_export.py
@@ -46,14 +45,14 @@ lint: $(VENV)/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-lessons: kernels
+lessons: $(VENV)/.installed
 	$(SERIAL) $(BIN)/nbdev-test
 
-unit: kernels
+unit: $(VENV)/.installed
 	$(SERIAL) $(BIN)/pytest -q -n auto
 
 # Needs Chromium on PATH. Screenshots go to results/browser/.
-browser: kernels
+browser: $(VENV)/.installed
 	$(BIN)/pytest -q tests/browser
 
 # Builds the wheel, installs it and a git URL outside the checkout, and runs every report from both.
@@ -61,15 +60,11 @@ installs: $(VENV)/.installed
 	$(BIN)/python scripts/check_install.py
 
 # ONLY="tree prim" limits either study to the named files in benchmarks/.
-bench: kernels
+bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks speed $(ONLY)
 
-evidence: kernels
+evidence: $(VENV)/.installed
 	$(BIN)/python -m benchmarks evidence $(ONLY)
-
-# Drops compiled code that an edit or a pull has made stale.
-kernels: $(VENV)/.installed
-	@$(BIN)/python scripts/forget_kernels.py cancerhet
 
 $(VENV)/.installed: settings.ini setup.py pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ALPHAS', 'BETAS', 'ModeTest', 'mode_test']
 
-# %% ../../nbs/bumps/modes.ipynb #da040189
+# %% ../../nbs/bumps/modes.ipynb #017d72c1
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,6 +18,8 @@ from scipy.ndimage import distance_transform_edt
 from ..data.errors import InputError
 from ..stats.peeling import Peeler, in_box, peel_kernel
 from ..stats.resampling import Bools, Floats, Ints, Seed, bootstrap_counts, label_shuffler, p_value, resample
+
+_CALLED_KERNELS = "200855f4"  # changes with the imported kernels, so that numba's cache of this file does too
 
 # %% ../../nbs/bumps/modes.ipynb #aeb7df6d
 ALPHAS = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5])

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stop', 'chance_distance', 'tolerance_bound', 'Grid', 'grid_sizes', 'enumerate_instances']
 
-# %% ../../nbs/genesets/grid.ipynb #ed786ccf
+# %% ../../nbs/genesets/grid.ipynb #f7b42023
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -23,6 +23,8 @@ from .partitions import Ranks, find_root, spanning_forests
 from ..stats.resampling import Floats, Ints, map_seeded, progress_bar
 
 Stop = Literal["collapse", "bound", "sentinel"]
+
+_CALLED_KERNELS = "d4a22934"  # changes with the imported kernels, so that numba's cache of this file does too
 
 # %% ../../nbs/genesets/grid.ipynb #eb4391a2
 def chance_distance(sizes: Ints, n_samples: int) -> Floats:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Ranks', 'find_root', 'spanning_forests']
 
-# %% ../../nbs/genesets/partitions.ipynb #18ef9ec0
+# %% ../../nbs/genesets/partitions.ipynb #db2dd712
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,6 +14,8 @@ from numba import njit
 
 from .overlaps import as_bits, close_to, empty_table, overlap
 from ..stats.resampling import Floats, Ints
+
+_CALLED_KERNELS = "83eb72b9"  # changes with the imported kernels, so that numba's cache of this file does too
 
 # %% ../../nbs/genesets/partitions.ipynb #c1f992be
 @njit(cache=True, nogil=True)

@@ -123,7 +123,7 @@ def _shares(leads: Bools, local: Bools) -> Floats:
     shares = sum((0.9 / len(groups) * group / group.sum() for group in groups), np.zeros(len(leads)))
     return np.where(leads, shares, min(0.1 / max((~leads).sum(), 1), shares[leads].min(initial=1)))
 
-# %% ../../nbs/subgroups/verdicts.ipynb #be0af7e3
+# %% ../../nbs/subgroups/verdicts.ipynb #117ce4f4
 def _likeness(judged: Sequence[Judged]) -> Floats:
     """|r| of each score (columns) with each candidate's own (rows), in its partition. Other leaves count as 0."""
     scores, likeness = np.array([one.score for one in judged]), np.zeros((len(judged), len(judged)))
@@ -136,10 +136,10 @@ def _likeness(judged: Sequence[Judged]) -> Floats:
 
 def _is_a_blend(one: Judged, others: Sequence[Judged]) -> bool:
     """Whether most genes of a discrete row belong to discrete rows whose genes co-vary more."""
+    if one.verdict != "discrete":
+        return False
     purer = [row.candidate.markers for row in others if row.verdict == "discrete" and row.covariation > one.covariation]
-    return (
-        one.verdict == "discrete" and bool(purer) and np.isin(one.candidate.markers, np.concatenate(purer)).mean() > 0.5
-    )
+    return bool(purer and np.isin(one.candidate.markers, np.concatenate(purer)).mean() > 0.5)
 
 # %% ../../nbs/subgroups/verdicts.ipynb #d44a1319
 def judge(values: Floats, candidates: Sequence[Candidate], *, min_size: int = 5, rng: Seed = None) -> list[Judged]:
