@@ -33,11 +33,12 @@ def build(name: str, table: pd.DataFrame, columns: dict[str, str]) -> None:
     clinical = clinical.assign(time_months=table["time"], event=table["event"])
     clinical.to_csv(FILES / f"{name}.csv", float_format="%g")
     genes = table.filter(regex="^num_HS_")
+    symbols = genes.columns.str.removeprefix("num_HS_").str.replace("_", "-")  # Stanford has HLA_A for HLA-A
     np.savez_compressed(
         FILES / f"{name}.npz",
         steps=np.ascontiguousarray((genes.to_numpy().T * STEPS_PER_UNIT).round(), dtype=np.int16),
         steps_per_unit=STEPS_PER_UNIT,
-        genes=np.array(genes.columns.str.removeprefix("num_HS_"), dtype="S"),
+        genes=np.array(symbols, dtype="S"),
     )
 
 
