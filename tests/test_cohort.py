@@ -118,7 +118,7 @@ high/very high; very low/low; good/poor; NR/R; non-responder/responder; NonRespo
 relapse-free/relapse; untreated/treated; no/yes; N/Y; primary without metastasis/primary with metastasis;
 False/True; negative/positive; ER-/ER+; HER2-/HER2+; WT/mutant; control/case; normal/glioma; Ewing/metastatic;
 other/basal; sensitive/resistant; pre-treatment/post-treatment; MSS/MSI; 1 responder/2 non-responder;
-Stage II (advanced)/Stage III; Gleason 3+4/Gleason 8; favourable/unfavourable
+Stage II (advanced)/Stage III; Gleason 3+4/Gleason 8; favourable/unfavourable; pT2 invasive/pT3
 """
 
 
@@ -142,6 +142,10 @@ def test_the_alphabet_names_no_later_class(pair):
         "negative/low/equivocal/positive",
         "none/mild/moderate/severe",
         "0/1+/2+/3+",
+        "Normal/Stage I/Stage II/Stage III (locally advanced)/Stage IV",
+        "G1 (well)/G2/G3 (poor)/G4",
+        "T1 low grade/T1 high grade/T2/recurrent",
+        "primary/metastasis 1/metastasis 2",
         "well differentiated/well to moderately differentiated/moderately differentiated/poorly differentiated",
     ],
 )

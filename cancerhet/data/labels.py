@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['as_text', 'label_key', 'spellings', 'as_labels', 'later_class', 'require_classes', 'find_class']
 
-# %% ../../nbs/data/labels.ipynb #2fa045bd
+# %% ../../nbs/data/labels.ipynb #b8da03ff
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from statistics import fmean
 
@@ -37,7 +37,7 @@ def spellings(values: pd.Series) -> dict[object, str | None]:
         for value in sorted(counts, key=lambda value: (-counts[value], as_text(value)))
     }
 
-# %% ../../nbs/data/labels.ipynb #1a5eeaeb
+# %% ../../nbs/data/labels.ipynb #9d22d546
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8, "ix": 9}
 _LADDER = {
     -9: "normal healthy control controls ctrl adjacent",
@@ -58,6 +58,7 @@ _LADDER = {
 }
 _RUNGS = {word: rung for rung, words in _LADDER.items() for word in words.split()}
 _NEGATED, _TISSUES = -4, ("tumour", "tumor", "cancer", "carcinoma", "disease")
+_Parts = tuple[tuple[int, float, str], ...]
 
 
 def _words(label: str) -> list[str]:
@@ -66,7 +67,7 @@ def _words(label: str) -> list[str]:
     return re.findall(r"(?:^-)?\d+(?:\.\d+)?|[^\W\d_]+|\+(?!\d)|(?<=\w)-(?!\w)|-$", text)
 
 
-def _numbered(label: str) -> list[tuple[int, float, str]]:
+def _numbered(label: str) -> _Parts:
     """A key that compares Arabic and Roman numbers by value, and words by the alphabet."""
     parts: list[tuple[int, float, str]] = []
     for word in _words(label):
@@ -76,9 +77,9 @@ def _numbered(label: str) -> list[tuple[int, float, str]]:
             parts.append((0, float(word), ""))
         elif word not in ("stage", "grade"):
             parts.append((1, 0, word))
-    return parts
+    return tuple(parts)
 
-# %% ../../nbs/data/labels.ipynb #13917310
+# %% ../../nbs/data/labels.ipynb #dd315355
 def _rungs(labels: Collection[str]) -> dict[str, float]:
     """The rung of each label that has one: the mean of its known words, unless it is negated."""
     rungs: dict[str, float] = {}
@@ -95,12 +96,24 @@ def _rungs(labels: Collection[str]) -> dict[str, float]:
         rungs = {joined["n"]: _NEGATED, joined["y"]: 1}
     return rungs
 
+# %% ../../nbs/data/labels.ipynb #b54d59b7
+def _keys(labels: Collection[str]) -> dict[str, tuple[float, _Parts, float, _Parts]]:
+    """What each label is sorted by: its rung, then its numbers and words.
 
-def _keys(labels: Collection[str]) -> dict[str, tuple[float, float, list[tuple[int, float, str]]]]:
-    """What each label is sorted by: the user's own numbering if all have one, its rung, and its numbers and words."""
+    Labels that agree up to their first number, and differ in it, are a series. It stands on the rung of the words that
+    they share, and later words only break ties.
+    """
     rungs, parts = _rungs(labels), {label: _numbered(label) for label in labels}
-    listed = all(own and own[0][0] == 0 for own in parts.values())
-    return {label: (own[0][1] if listed else 0, rungs.get(label, 0), own) for label, own in parts.items()}
+    keys = {label: (rungs.get(label, 0), own) * 2 for label, own in parts.items()}
+    series: dict[_Parts, dict[str, _Parts]] = defaultdict(dict)
+    for label, own in parts.items():
+        if numbers := [at for at, part in enumerate(own) if part[0] == 0]:
+            series[own[: numbers[0]]][label] = own[: numbers[0] + 1]
+    for stem, heads in series.items():
+        if len(set(heads.values())) > 1:
+            rung = sum(_rungs([" ".join(word for *_, word in stem)]).values())
+            keys |= {label: (rung, head, *keys[label][2:]) for label, head in heads.items()}
+    return keys
 
 
 def _has_own_order(values: pd.Series) -> bool:
@@ -118,18 +131,18 @@ def as_labels(values: pd.Series) -> pd.Series:
     labels = pd.Categorical([names.get(value) for value in values.astype(object)], order, ordered=True)
     return pd.Series(labels, index=values.index, name=values.name)
 
-# %% ../../nbs/data/labels.ipynb #a616dc0f
+# %% ../../nbs/data/labels.ipynb #8fc001c3
 def later_class(values: pd.Series) -> str | None:
     """The later of the two classes in `values`. None if there are not two, or if only the alphabet orders them."""
     if len(classes := list(as_labels(values).cat.categories)) != 2:
         return None
     rungs, (first, second) = _rungs(classes), _keys(classes).values()
-    if first[1] != second[1]:
-        meant = len(rungs) == 2 or first[1] <= _RUNGS["other"] or second[1] >= _RUNGS["recurrent"]
+    if first[0] != second[0]:
+        meant = len(rungs) == 2 or first[0] <= _RUNGS["other"] or second[0] >= _RUNGS["recurrent"]
     else:
-        differing = [(one[0], other[0]) for one, other in zip(first[2], second[2], strict=False) if one != other]
+        differing = [(one[0], other[0]) for one, other in zip(first[1], second[1], strict=False) if one != other]
         meant = differing[:1] == [(0, 0)]  # they first differ in a number
-    return str(classes[1]) if meant or first[0] != second[0] or _has_own_order(values) else None
+    return str(classes[1]) if meant or _has_own_order(values) else None
 
 # %% ../../nbs/data/labels.ipynb #61feea60
 def require_classes(labels: pd.Series, *, smallest: int = 2, classes: int = 2, most: int = 20) -> pd.Series:
