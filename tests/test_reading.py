@@ -18,6 +18,7 @@ from cancerhet.cli import main
 from cancerhet.data.cells import to_numbers
 from cancerhet.data.clinical import read_clinical
 from cancerhet.data.read import read_folder
+from cancerhet.data.segments import Segments
 from cancerhet.reporting.page import Page
 
 EXPRESSION = "gene,P1,007,NA,José\nESR1,9.1,5.25,-1.5,7\nGATA3,8,4.4,0.125,6.5\nERBB2,3.5,11.75,2,4\n"
@@ -411,6 +412,14 @@ def test_cnvkit_folder_and_unusable_segments(write, tmp_path):
     assert 'Left out 2 segments on "M"' in audit(read)
     with pytest.raises(ch.InputError, match="absolute copy numbers"):
         ch.read_segments(write("a.txt", "GDC_Aliquot,Chromosome,Start,End,Copy_Number\na,1,1,9,2\n"))
+
+
+@pytest.mark.parametrize("as_in_pandas_3", [False, True])
+def test_a_segment_without_a_chromosome_is_left_out(as_in_pandas_3):
+    with pd.option_context("future.infer_string", as_in_pandas_3):
+        table = pd.DataFrame({"sample": "a", "chromosome": [1, None, 2], "start": [1, 50, 1], "end": [9, 90, 9]})
+        read = Segments(table.assign(value=[0.1, 0.9, -0.1]))
+    assert list(read.segments["value"]) == [0.1, -0.1] and "Left out 1 segment" in audit(read)
 
 
 def test_each_base_of_a_segmentation_counts_once(write):

@@ -22,14 +22,14 @@ from .lines import kind, name_of
 from .samples import Samples
 from .tables import Table, open_table
 
-# %% ../../nbs/data/segments.ipynb #a3c31983
+# %% ../../nbs/data/segments.ipynb #a1672684
 CHROMOSOMES = (*map(str, range(1, 23)), "X", "Y")
 _COLUMNS = ["sample", "chromosome", "start", "end", "value"]
 
 
 def _tidy(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
     notes = []
-    codes, written = pd.factorize(table["chromosome"].astype(str))
+    codes, written = pd.factorize(table["chromosome"].astype(str), use_na_sentinel=False)
     short = written.str.strip().str.upper().str.replace(r"^(CHR)?0?|\.0$", "", regex=True)
     known = pd.Categorical(short.to_series().replace({"23": "X", "24": "Y"}), CHROMOSOMES, ordered=True)
     names, table = short[codes], table.assign(chromosome=known[codes])
