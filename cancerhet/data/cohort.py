@@ -94,7 +94,7 @@ def _complete(
             notes.append(("ties", f"Kept {count(flagged.sum(), 'feature')} found {state}: {some(features[flagged])}."))
     return values, pd.DataFrame(missing, samples, features), notes
 
-# %% ../../nbs/data/cohort.ipynb #019b0be6
+# %% ../../nbs/data/cohort.ipynb #bc0f3d01
 class _Expression(Samples):
     """Views of a checked expression matrix."""
 
@@ -128,8 +128,8 @@ class _Expression(Samples):
         values[cells] = redraw(values[cells], gaps.to_numpy(), np.random.default_rng(0))
         return pd.DataFrame(values, imputed.index, imputed.columns)
 
-    def by_symbol(self) -> pd.DataFrame:
-        """Samples x current gene symbols, sorted. Of a gene's several features, the most variable stands for it.
+    def representatives(self) -> pd.Series:
+        """By current gene symbol, sorted, the id of the feature that stands for the gene: its most variable one.
 
         Features with no symbol, or with several (`A /// B`), are left out.
         """
@@ -141,7 +141,12 @@ class _Expression(Samples):
         rivals = self.expression[symbols.index[symbols.duplicated(keep=False)]]
         ranked = symbols[rivals.var().sort_values(ascending=False, kind="stable").index]
         symbols = symbols.drop(ranked.index[ranked.duplicated()]).sort_values()
-        return self.expression[symbols.index].set_axis(list(symbols), axis=1)
+        return pd.Series(symbols.index, list(symbols))
+
+    def by_symbol(self) -> pd.DataFrame:
+        """Samples x current gene symbols, sorted. Of a gene's several features, the most variable stands for it."""
+        chosen = self.representatives()
+        return self.expression[chosen].set_axis(chosen.index, axis=1)
 
     def subset(self, samples: Iterable[str] | None = None, features: Iterable[str] | None = None) -> Self:
         """The cohort cut to the given sample ids and feature ids, with no further processing."""

@@ -19,7 +19,7 @@ from ..data.annotation import current_symbols
 from ..data.cohort import Cohort
 from .resampling import Bools, Floats
 
-# %% ../../nbs/stats/conditions.ipynb #ab347eb7
+# %% ../../nbs/stats/conditions.ipynb #3b5c9e69
 @dataclass(frozen=True)
 class Panel:
     """Feature ids and symbols, with their means and standard deviations in the cohort that they came from."""
@@ -37,36 +37,22 @@ class Panel:
         scales = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1)
         return cls(list(map(str, features)), symbols, values.mean(axis=0).tolist(), scales.tolist())
 
-    def _take(self, cohort: Cohort, by_id: pd.DataFrame, by_symbol: Callable[[], pd.DataFrame]) -> Floats:
-        ours = np.array(current_symbols([symbol or "" for symbol in self.symbols]), dtype=object)
-        theirs = np.array(current_symbols(cohort.features["symbol"].reindex(self.features).fillna("")), dtype=object)
-        values = by_id.reindex(columns=self.features).to_numpy(dtype=float, copy=True)
-        values[:, (ours != theirs) & (ours != "") & (theirs != "")] = np.nan
-        if (lost := np.isnan(values[0]) & (ours != "")).any():
-            values[:, lost] = by_symbol().reindex(columns=ours[lost]).to_numpy(dtype=float)
-        return np.asarray(values)
-
-    def values(self, cohort: Cohort, by_symbol: Callable[[], pd.DataFrame]) -> Floats:
-        """The panel in `cohort`, in the panel's standard units, with NaN for a feature that is not there."""
-        return np.asarray((self._take(cohort, cohort.expression, by_symbol) - self.centres) / self.scales)
-
-# %% ../../nbs/stats/conditions.ipynb #c9812841
+# %% ../../nbs/stats/conditions.ipynb #ff7e0521
 def panel_reader(cohort: Cohort) -> Callable[[Panel], tuple[Floats, Bools]]:
-    """A function that gives a panel's `values` in `cohort`, and which of them were imputed."""
-    imputed, by_symbol = cohort.imputed, cache(cohort.by_symbol)
-    complete = not imputed.any(axis=None)
+    """A function that gives a panel's values in `cohort`, and which of them were imputed.
 
-    @cache
-    def imputed_by_symbol() -> pd.DataFrame:
-        symbols = np.array(current_symbols(cohort.features["symbol"].fillna("")))
-        chosen = cohort.expression.var().groupby(symbols).idxmax()  # the feature that stands for each gene
-        return imputed[chosen].set_axis(chosen.index, axis=1)
+    The values are in the panel's standard units, with NaN for a feature that is not there.
+    """
+    ids, imputed, representatives = cohort.expression.columns, cohort.imputed.to_numpy(), cache(cohort.representatives)
 
     def read(panel: Panel) -> tuple[Floats, Bools]:
-        values = panel.values(cohort, by_symbol)
-        return values, np.zeros(values.shape, bool) if complete else panel._take(
-            cohort, imputed, imputed_by_symbol
-        ) == 1
+        ours = np.array(current_symbols([symbol or "" for symbol in panel.symbols]), dtype=object)
+        theirs = np.array(current_symbols(cohort.features["symbol"].reindex(panel.features).fillna("")), dtype=object)
+        at = np.where((ours != theirs) & (ours != "") & (theirs != ""), -1, ids.get_indexer(panel.features))
+        if (lost := (at < 0) & (ours != "")).any():
+            at[lost] = ids.get_indexer(representatives().reindex(ours[lost]))
+        values = np.where(at < 0, np.nan, cohort.expression.iloc[:, at].to_numpy(dtype=float))
+        return (values - panel.centres) / panel.scales, imputed[:, at] & (at >= 0)
 
     return read
 

@@ -5,13 +5,12 @@
 # %% auto #0
 __all__ = ['replicate']
 
-# %% ../../nbs/subgroups/replication.ipynb #029f569d
-from functools import cache
-
+# %% ../../nbs/subgroups/replication.ipynb #3ff4622f
 import numpy as np
 import pandas as pd
 
 from ..data.cohort import Cohort
+from ..stats.conditions import panel_reader
 from ..stats.covariation import covariation, normal_scores
 from ..stats.resampling import Floats, Ints, Seed, p_value, resample
 from ..stats.rules import MIN_COVERAGE
@@ -39,7 +38,7 @@ def _retest(values: Floats, weights: Floats, classes: Ints, background: Floats, 
     p_covariation = max(float(np.exp(-np.clip(evidence, 0, 690))), float(p_random))
     return {"p_covariation": p_covariation, "p_gap": gap_p_value(values @ weights, grain_of(values, weights), classes)}
 
-# %% ../../nbs/subgroups/replication.ipynb #42164e51
+# %% ../../nbs/subgroups/replication.ipynb #28b6defa
 def _recurs(p_values: pd.Series, claimed: pd.Series) -> pd.Series:
     tested = p_values[claimed].dropna().astype(float)
     adjusted = pd.Series(weighted_holm(tested.to_numpy(), np.ones(len(tested))), tested.index)
@@ -53,7 +52,7 @@ def replicate(found: Subgroups, cohort: Cohort, *, rng: Seed = None) -> pd.DataF
     """
     prediction, ids, label = found.rules.apply(cohort), cohort.expression.index, found.rules.label
     strata = cohort.labels(label).cat.codes + 1 if label in cohort.clinical and label else pd.Series(0, ids)
-    generator, by_symbol = np.random.default_rng(rng), cache(cohort.by_symbol)
+    generator, read = np.random.default_rng(rng), panel_reader(cohort)
     rows: dict[str, dict[str, float]] = {}
     backgrounds: dict[bytes, Floats] = {}
     for rule in found.rules.rules:
@@ -64,7 +63,7 @@ def replicate(found: Subgroups, cohort: Cohort, *, rng: Seed = None) -> pd.DataF
         if counted.sum() >= 10:
             if key not in backgrounds:
                 backgrounds[key] = normal_scores(cohort.expression.to_numpy()[counted], classes, rng=generator).T
-            values = signature.panel.values(cohort, by_symbol)[counted]
+            values = read(signature.panel)[0][counted]
             rows[rule.name] = _retest(values, np.array(signature.weights), classes, backgrounds[key], generator)
         if cohort.survival is not None and members.notna().any():
             survival = followed(cohort, members[inside].dropna().index)
