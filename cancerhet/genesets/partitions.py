@@ -174,17 +174,15 @@ def _match(words: Ints, table: Ints, n: int, homes: Ints, bits: Ints, block: Int
                     horizon[gene] = max(horizon[gene], reach[gene, k] - 1 + away[k])
                     horizon[other] = max(horizon[other], reach[other, k] - 1 + away[k])
 
-# %% ../../nbs/genesets/partitions.ipynb #45d28f55
+# %% ../../nbs/genesets/partitions.ipynb #64d8e4b3
 def spanning_forests(ranks: Ranks, sizes: Ints, caps: Ints) -> list[Ints]:
     """For each of some nearby, rising `sizes`, the rows (gene, gene, distance) of its forest up to distance `caps`."""
     sizes, caps = np.array(sizes, dtype=np.int64), np.array(caps, dtype=np.int64)
     p, n = ranks.entry.shape
     middle = min(range(sizes[0], sizes[-1] + 1), key=lambda m: (caps + np.abs(sizes - m)).max())
     words = as_bits(ranks.untied <= middle if 2 * middle <= n else ranks.untied > middle)  # whichever are fewer
-    homes, block = (
-        _homes(words, min(middle, n - middle) - int(caps.min())),
-        np.array([sizes, caps, abs(sizes - middle)]),
-    )
+    homes = _homes(words, min(middle, n - middle) - int(caps.min()))
+    block = np.array([sizes, caps, abs(sizes - middle)])
     links, counts = np.empty((len(sizes), 5 * p, 3), dtype=np.int32), np.zeros(len(sizes), dtype=np.int64)
     _match(words, empty_table(n, p), n, homes, _partitions(ranks, sizes), block, links, counts)
     return [links[k, : _prune(links[k], int(counts[k]), p)].copy() for k in range(len(sizes))]

@@ -80,7 +80,7 @@ def show_modes(page: Page, analysis: Analysis) -> None:
         page.table(pd.DataFrame(counts).rename_axis("test"), "modes")
     page.table(hunt.modes.p_values, "mode_p_values", rows=0)
 
-# %% ../../nbs/reporting/bump_hunting_pages.ipynb #3f4ea460
+# %% ../../nbs/reporting/bump_hunting_pages.ipynb #a6a746f0
 def show_boxes(page: Page, analysis: Analysis, *, rng: int) -> None:
     """Figure 4, the signatures, and the checks that a bump is not trivial."""
     cohort, label = analysis.study.cohort, analysis.study.label
@@ -100,11 +100,8 @@ def show_boxes(page: Page, analysis: Analysis, *, rng: int) -> None:
             page.table(checks, f"checks_{name}", "An agreement near 1 means that the simpler method finds the bump.")
     members = pd.DataFrame({name: one.bump.members for name, one in analysis.followed.items()}, cohort.expression.index)
     page.table(members.rename_axis("sample_id"), "members", rows=0)
-    caption, several = (
-        "Every bump of the calibrated hunt. The first is followed up.",
-        len(analysis.calibrated.table) > 1,
-    )
-    page.table(analysis.calibrated.table, "bumps", caption, rows=30 if several else 0)
+    bumps, caption = analysis.calibrated.table, "Every bump of the calibrated hunt. The first is followed up."
+    page.table(bumps, "bumps", caption, rows=30 if len(bumps) > 1 else 0)
     if path := page.path("rules", ".json"):
         analysis.calibrated.rules.save(path)
 

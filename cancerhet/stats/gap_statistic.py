@@ -19,12 +19,10 @@ from sklearn.metrics.pairwise import euclidean_distances
 from ..data.errors import InputError
 from .resampling import Floats, Ints, Seed, resample
 
-# %% ../../nbs/stats/gap_statistic.ipynb #9d0ae8ca
+# %% ../../nbs/stats/gap_statistic.ipynb #168658ed
 def log_scatter(points: Floats, most: int, linkage: str = "ward", power: int = 2) -> tuple[Floats, Ints]:
     """log W for 1 to `most` clusters, and each point's cluster at each of those (clusterings x points)."""
-    squared = euclidean_distances(
-        points - points.mean(axis=0), squared=True
-    )  # a matrix product, so quick in many genes
+    squared = euclidean_distances(points - points.mean(axis=0), squared=True)  # a matrix product, so quick
     tree, cost = hierarchy.linkage(np.sqrt(squareform(squared, checks=False)), linkage), squared ** (power / 2)
     labels = np.array([hierarchy.fcluster(tree, k, "maxclust") for k in range(1, most + 1)])
     scatter = []

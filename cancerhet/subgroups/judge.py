@@ -135,7 +135,7 @@ def _rule_agreement(values: Floats, space: GeneSpace, whole: Partition, members:
             calls[~training] = score[~training] > _imitating_cut(score[training], members[training])
     return float(adjusted_rand(calls[:, None], members[:, None])[0, 0])
 
-# %% ../../nbs/subgroups/judge.ipynb #6b754c90
+# %% ../../nbs/subgroups/judge.ipynb #497d5604
 class _Trial(NamedTuple):
     values: Floats
     whole: Partition
@@ -148,10 +148,8 @@ class _Trial(NamedTuple):
 def _trial(cohort: Cohort, labels: pd.Series, label: str | None, min_size: int, rng: Seed) -> _Trial:
     values, whole = cohort.expression.to_numpy(), whole_cohort(cohort, label)
     dealt = labels[whole.counted].sample(frac=1, random_state=np.random.default_rng(rng)).sort_values(kind="stable")
-    half, space = (
-        np.asarray(cohort.patients.isin(cohort.patients[dealt.index[::2]])),
-        GeneSpace.of(values, whole.classes),
-    )
+    half = np.asarray(cohort.patients.isin(cohort.patients[dealt.index[::2]]))
+    space = GeneSpace.of(values, whole.classes)
     clusters = {name: (labels == name).to_numpy() for name in sorted(set(labels))}
     p_adjusted = _p_adjusted(values, space, whole, list(clusters.values()), half, min_size)
     return _Trial(values, whole, space, half, clusters, pd.Series(p_adjusted, list(clusters)))
