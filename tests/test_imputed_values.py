@@ -7,6 +7,7 @@ import pytest
 import cancerhet as ch
 from cancerhet.subgroups.candidates import find_candidates
 from cancerhet.subgroups.judge import cluster_p_values
+from cancerhet.subgroups.replication import replicate
 from cancerhet.subgroups.verdicts import judge
 
 
@@ -53,3 +54,13 @@ def test_a_subgroup_on_partly_missing_genes_is_found_and_the_gaps_are_no_second_
     assert bumps.shape[1] == 1 and (bumps.iloc[:, 0] == truth)[~gaps].all()
     clusters = pd.Series(np.where(gaps, "unmeasured", np.where(truth, "high", "low")))
     assert cluster_p_values(cohort, clusters, rng=0)["unmeasured"] > 0.05
+
+
+def test_samples_without_the_signature_do_not_fill_the_gap_in_replication():
+    found = ch.find_subgroups(ch.simulate.staged(rng=0).cohort, label="stage", max_subgroups=1, rng=0)
+    second = ch.simulate.staged(rng=1).cohort
+    holed, lost = second.expression.copy(), np.arange(len(second.expression)) % 5 < 2
+    holed.loc[lost, found.signatures["feature"]] = np.nan
+    imputed, absent = ch.Cohort(holed, second.clinical), second.subset(holed.index[~lost])
+    p_gap = [replicate(found, cohort, rng=0)["p_gap"].iloc[0] for cohort in (imputed, absent)]
+    assert p_gap[0] < 0.05 and abs(np.log10(p_gap[0] / p_gap[1])) < 0.5

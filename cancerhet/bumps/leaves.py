@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Partition', 'whole_cohort', 'split_cohort']
 
-# %% ../../nbs/bumps/leaves.ipynb #a9564d7d
+# %% ../../nbs/bumps/leaves.ipynb #f146c913
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,10 +16,11 @@ from sklearn.base import clone
 from .partition import PrunedTree
 from ..data.cohort import Cohort
 from ..data.errors import InputError
+from ..data.values import mostly_measured
 from ..stats.conditions import Condition
 from ..stats.resampling import Bools, Floats, Ints
 
-# %% ../../nbs/bumps/leaves.ipynb #6fa77ad5
+# %% ../../nbs/bumps/leaves.ipynb #4ea6f176
 @dataclass(frozen=True)
 class Partition:
     """Some samples of a cohort, and the conditions on genes that select them. Arrays run over the whole cohort."""
@@ -33,8 +34,9 @@ class Partition:
 
     def measured(self, genes: Ints, weights: Floats) -> Bools:
         """The counted samples whose score on the columns `genes` rests on measured values."""
-        guessed = self.imputed[:, genes] @ np.abs(weights)
-        return np.asarray(self.counted & (guessed <= max(np.abs(weights).sum() / 3, np.median(guessed[self.counted]))))
+        measured = self.counted.copy()
+        measured[self.counted] = mostly_measured(self.imputed[:, genes][self.counted], weights)
+        return measured
 
 
 def _partition(cohort: Cohort, name: str, samples: Bools, classes: Ints, conditions: list[Condition]) -> Partition:

@@ -65,7 +65,7 @@ def plot_distributions(histograms: pd.DataFrame, groups: pd.Series, *, ax: Axes 
     ax.legend()
     return ax
 
-# %% ../../nbs/copynumber/plots.ipynb #d2a68ed7
+# %% ../../nbs/copynumber/plots.ipynb #75f03acf
 def plot_dissimilarity_map(
     profiles: pd.DataFrame,
     groups: pd.Series,
@@ -78,7 +78,7 @@ def plot_dissimilarity_map(
     groups = groups.reindex(profiles.index).dropna().astype("category")
     owners = None if patients is None else patients[groups.index]
     block = clone(representation).fit_transform(profiles.loc[groups.index], groups, owners)
-    figure, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.6), layout="constrained")
+    figure, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.6), layout="constrained", gridspec_kw={"wspace": 0.1})
     ordered = block[np.lexsort((block.mean(axis=1), groups.cat.codes))][:, block.mean(axis=0).argsort()]
     image = left.imshow(ordered, aspect="auto", cmap=SEQUENTIAL, vmin=0, vmax=np.quantile(block, 0.98))
     figure.colorbar(image, ax=left, label=f"dissimilarity ({representation.measure})", extend="max")

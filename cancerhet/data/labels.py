@@ -96,7 +96,7 @@ def _rungs(labels: Collection[str]) -> dict[str, float]:
         rungs = {joined["n"]: _NEGATED, joined["y"]: 1}
     return rungs
 
-# %% ../../nbs/data/labels.ipynb #b54d59b7
+# %% ../../nbs/data/labels.ipynb #26435ef6
 def _keys(labels: Collection[str]) -> dict[str, tuple[float, _Parts, float, _Parts]]:
     """What each label is sorted by: its rung, then its numbers and words.
 
@@ -113,6 +113,10 @@ def _keys(labels: Collection[str]) -> dict[str, tuple[float, _Parts, float, _Par
         if len(set(heads.values())) > 1:
             rung = sum(_rungs([" ".join(word for *_, word in stem)]).values())
             keys |= {label: (rung, head, *keys[label][2:]) for label, head in heads.items()}
+            unassessed = "".join(word for *_, word in stem) + "x"  # TX beside T1 and T2
+            for label, own in parts.items():
+                if "".join(word for *_, word in own) == unassessed:
+                    keys[label] = (_RUNGS["unknown"], own) * 2
     return keys
 
 

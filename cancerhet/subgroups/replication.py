@@ -5,28 +5,32 @@
 # %% auto #0
 __all__ = ['replicate']
 
-# %% ../../nbs/subgroups/replication.ipynb #3ff4622f
+# %% ../../nbs/subgroups/replication.ipynb #4cebf23b
 import numpy as np
 import pandas as pd
 
 from ..data.cohort import Cohort
+from ..data.values import mostly_measured, redraw
 from ..stats.conditions import panel_reader
 from ..stats.covariation import covariation, normal_scores
-from ..stats.resampling import Floats, Ints, Seed, p_value, resample
+from ..stats.resampling import Bools, Floats, Ints, Seed, p_value, resample
 from ..stats.rules import MIN_COVERAGE
 from ..stats.separation import gap_p_value, grain_of
 from .prognosis import compare_survival, followed
 from .result import Subgroups
 from .verdicts import LEVEL, weighted_holm
 
-# %% ../../nbs/subgroups/replication.ipynb #3e7578df
-def _retest(values: Floats, weights: Floats, classes: Ints, background: Floats, rng: Seed) -> dict[str, float]:
+# %% ../../nbs/subgroups/replication.ipynb #12e51708
+def _retest(
+    values: Floats, imputed: Bools, weights: Floats, classes: Ints, background: Floats, rng: Seed
+) -> dict[str, float]:
     """`values` are the signature's genes, NaN where missing. `background` has other genes' normal scores, in rows."""
     usable = np.nan_to_num(np.ptp(values, axis=0)) > 0
     if usable.sum() < 2 or np.abs(weights[usable]).sum() < MIN_COVERAGE * np.abs(weights).sum():
         return {}
     values, weights = values[:, usable] / values[:, usable].std(axis=0), weights[usable]
-    scores = normal_scores(values, classes, rng=rng)
+    tested = mostly_measured(imputed[:, usable], weights)
+    scores = normal_scores(redraw(values, imputed[:, usable], np.random.default_rng(rng)), classes, rng=rng)
     distinct = ~np.triu(np.corrcoef(values.T) > 1 - 1e-9, 1).any(axis=0)  # two probes may now be one feature
     scores, signs = scores[:, distinct], np.sign(weights[distinct])
     evidence = covariation(scores, weights[distinct], searched=None, n_classes=len(np.unique(classes)))
@@ -36,9 +40,10 @@ def _retest(values: Floats, weights: Floats, classes: Ints, background: Floats, 
 
     p_random = p_value(np.linalg.norm(scores @ signs), resample(random_sum, 999, rng=rng))
     p_covariation = max(float(np.exp(-np.clip(evidence, 0, 690))), float(p_random))
-    return {"p_covariation": p_covariation, "p_gap": gap_p_value(values @ weights, grain_of(values, weights), classes)}
+    p_gap = gap_p_value(values[tested] @ weights, grain_of(values[tested], weights), classes[tested])
+    return {"p_covariation": p_covariation, "p_gap": p_gap}
 
-# %% ../../nbs/subgroups/replication.ipynb #28b6defa
+# %% ../../nbs/subgroups/replication.ipynb #44e4f5a8
 def _recurs(p_values: pd.Series, claimed: pd.Series) -> pd.Series:
     tested = p_values[claimed].dropna().astype(float)
     adjusted = pd.Series(weighted_holm(tested.to_numpy(), np.ones(len(tested))), tested.index)
@@ -52,7 +57,7 @@ def replicate(found: Subgroups, cohort: Cohort, *, rng: Seed = None) -> pd.DataF
     """
     prediction, ids, label = found.rules.apply(cohort), cohort.expression.index, found.rules.label
     strata = cohort.labels(label).cat.codes + 1 if label in cohort.clinical and label else pd.Series(0, ids)
-    generator, read = np.random.default_rng(rng), panel_reader(cohort)
+    generator, read, evidence = np.random.default_rng(rng), panel_reader(cohort), cohort.redrawn().to_numpy()
     rows: dict[str, dict[str, float]] = {}
     backgrounds: dict[bytes, Floats] = {}
     for rule in found.rules.rules:
@@ -62,9 +67,9 @@ def replicate(found: Subgroups, cohort: Cohort, *, rng: Seed = None) -> pd.DataF
         classes, key, rows[rule.name] = strata[counted].to_numpy(int), counted.tobytes(), {}
         if counted.sum() >= 10:
             if key not in backgrounds:
-                backgrounds[key] = normal_scores(cohort.expression.to_numpy()[counted], classes, rng=generator).T
-            values = read(signature.panel)[0][counted]
-            rows[rule.name] = _retest(values, np.array(signature.weights), classes, backgrounds[key], generator)
+                backgrounds[key] = normal_scores(evidence[counted], classes, rng=generator).T
+            (values, imputed), weights = read(signature.panel), np.array(signature.weights)
+            rows[rule.name] = _retest(values[counted], imputed[counted], weights, classes, backgrounds[key], generator)
         if cohort.survival is not None and members.notna().any():
             survival = followed(cohort, members[inside].dropna().index)
             rows[rule.name] |= compare_survival(survival, members, strata, cohort.clinical[[]], rng=generator)
