@@ -59,6 +59,7 @@ def timed(job, repeats=3):
     with threadpool_limits(1):
         with MemoryWatch() as memory:
             answer = job()
+        time.sleep(0.3)  # idle BLAS threads spin for a moment after earlier work, and would be counted
         for _ in range(repeats):
             start = time.process_time()
             job()

@@ -33,7 +33,7 @@ from cancerhet.intercohort.itan import itan
 from cancerhet.intercohort.templates import NearestTemplate
 from cancerhet.stats.cox import cox
 from cancerhet.stats.cramer import cramer
-from cancerhet.stats.gap import gap_test
+from cancerhet.stats.gap import _uniform_null, gap_test
 from cancerhet.stats.logrank import logrank
 from cancerhet.stats.silverman import silverman
 from cancerhet.subgroups.power import power_map
@@ -90,7 +90,7 @@ def jobs(n, p, folder):
         "consensus_cluster": lambda: consensus_cluster(variable_genes(x), rng=0),
         "NearestTemplate": lambda: NearestTemplate().fit(x, stage).predict(other.expression),
         "enrich": lambda: ch.enrich(symbols[:100], universe=symbols),
-        "gap_test": lambda: gap_test(score[1:]),  # one fewer, so that it calibrates afresh
+        "gap_test, with its calibration": lambda: _uniform_null.cache_clear() or gap_test(score),
         "silverman": lambda: silverman(score, rng=0),
         "cramer, 11 columns": lambda: cramer(few[::2], few[1::2], rng=0),
         "logrank": lambda: logrank(survival["time"], survival["event"], stage),
