@@ -12,7 +12,9 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 from hypothesis import settings
+from joblib import parallel_config
 from scipy.stats import binomtest
+from threadpoolctl import threadpool_limits
 
 import cancerhet as ch
 
@@ -22,8 +24,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def close_figures():
-    yield
+def tidy_up():
+    """Undoes what a report's `Page` sets for its whole process, and closes figures."""
+    with parallel_config(), threadpool_limits(), plt.rc_context():
+        yield
     plt.close("all")
 
 

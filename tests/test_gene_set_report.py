@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from joblib import parallel_config
 
 import cancerhet as ch
 from cancerhet.genesets.conserved import conserved_sets
@@ -39,16 +38,15 @@ def test_unlike_cohorts_pass_through_every_section(folders, tmp_path):
     first, second, third, shared = report.answer(found, tested, conserved_sets(found))
     assert "Adverse: gene0/gene1" in first and "not tested" in second and "could be luck" in third
     assert "two cohorts or more: 1." in shared
-    with parallel_config():
-        page = Page(tmp_path, jobs=1)
-        for name in found:
-            report.show_cohort(page, study, name, found[name], tested.get(name))
-        report.show_example(page, study, found)
-        report.show_survival_example(page, study, found, tested)
-        report.show_published(page, study, found, tested)
-        report.show_trees(page, study, found, tested, 0)
-        report.show_clustering(page, study, found, 0)
-        report.show_methods(page, study)
+    page = Page(tmp_path, jobs=1)
+    for name in found:
+        report.show_cohort(page, study, name, found[name], tested.get(name))
+    report.show_example(page, study, found)
+    report.show_survival_example(page, study, found, tested)
+    report.show_published(page, study, found, tested)
+    report.show_trees(page, study, found, tested, 0)
+    report.show_clustering(page, study, found, 0)
+    report.show_methods(page, study)
     cores = pd.read_csv(tmp_path / "tables" / "cores_2_x_2.tsv", sep="\t")
     assert list(cores["feature"]) == [f"gene{k}" for k in range(8)]
     assert {"figure_1", "figure_2", "grid", "instances", "stability"} <= {
@@ -61,8 +59,7 @@ def test_the_strongest_links_are_shown_and_the_full_tables_folded(folders, monke
     monkeypatch.setattr("cancerhet.reporting.page.display", lambda html: shown.append(html.data))
     study = report.load(cohort=folders[:1], time="months", event="died")
     found = study.enumerate()
-    with parallel_config():
-        report.show_cohort(Page(jobs=1), study, "x", found["x"], study.survival(found, rng=0)["x"])
+    report.show_cohort(Page(jobs=1), study, "x", found["x"], study.survival(found, rng=0)["x"])
     _, lead, tests, cores = shown
     assert "<details>" not in lead and "adjusted p" in lead and "gene0, gene1" in lead
     assert tests.startswith("<details>") and "all, quartiles" in tests and cores.startswith("<details>")
