@@ -3,8 +3,6 @@
 import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
-from joblib import parallel_config
-from threadpoolctl import threadpool_limits
 
 from cancerhet.reporting.page import Page
 
@@ -13,8 +11,7 @@ from cancerhet.reporting.page import Page
 def shown(monkeypatch):
     outputs = []
     monkeypatch.setattr("cancerhet.reporting.page.display", lambda output: outputs.append(output.data))
-    with parallel_config(), threadpool_limits(), plt.rc_context():
-        yield outputs
+    return outputs
 
 
 def test_a_fold_is_one_output_and_its_files_are_saved(shown, tmp_path):
