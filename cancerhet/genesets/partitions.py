@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Ranks', 'find_root', 'spanning_forests']
 
-# %% ../../nbs/genesets/partitions.ipynb #db2dd712
+# %% ../../nbs/genesets/partitions.ipynb #e0ae8c07
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,6 +13,7 @@ import numpy as np
 from numba import njit
 
 from .overlaps import as_bits, close_to, empty_table, overlap
+from ..stats.distinct import first_of_their_kind
 from ..stats.resampling import Floats, Ints
 
 _CALLED_KERNELS = "83eb72b9"  # changes with the imported kernels, so that numba's cache of this file does too
@@ -112,14 +113,12 @@ def _prune(links: Ints, count: int, p: int) -> int:
             kept += 1
     return kept
 
-# %% ../../nbs/genesets/partitions.ipynb #4185f803
+# %% ../../nbs/genesets/partitions.ipynb #7ad801c2
 def _homes(words: Ints, need: int) -> Ints:
     tried = np.arange(0, len(words), max(8, len(words) // 256))
     near = np.bitwise_count(words[tried, None] & words[tried]).sum(axis=2) >= need
-    hubs: list[int] = []
-    for k in np.argsort(-near.sum(axis=1), kind="stable")[:128]:
-        if not hubs or (near[k].sum() > 2 and not near[k, hubs].any()):
-            hubs.append(k)
+    degree = near.sum(axis=1)
+    hubs = first_of_their_kind(np.argsort(-degree, kind="stable")[: np.clip((degree > 2).sum(), 1, 128)], near)
     return _nearest(words, tried[hubs])
 
 
