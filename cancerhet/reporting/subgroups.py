@@ -63,7 +63,7 @@ class Study:
             cohort, k = cohort.subset(self.clusters.index), self.clusters.nunique()
         return power_map(cohort, label=self.label, n_repeats=n_repeats, min_size=self.min_size, n_clusters=k, rng=rng)
 
-# %% ../../nbs/reporting/subgroups.ipynb #2319f1c1
+# %% ../../nbs/reporting/subgroups.ipynb #4ff50fcd
 _ON_THE_DEFAULT = (
     "This is the built-in example (Hu et al. 2006). The subgroup marked by SOX2 and HOXA13 shows why a verdict needs a "
     "reader: on one side its genes barely vary, as values do that were missing and filled in by the source."
@@ -79,6 +79,8 @@ def _second_cohort(folder: str, first: Cohort, event_value: str | None, orientat
     try:
         return read_folder(folder, **options)
     except InputError:
+        if orientation == decimal == "auto":
+            raise
         return read_folder(folder, orientation=orientation, decimal=decimal, **options)
 
 # %% ../../nbs/reporting/subgroups.ipynb #24eb0b1e
