@@ -48,9 +48,9 @@ def symbol_of(name: str) -> str | None:
 @cache
 def _spellings() -> tuple[dict[str, str], dict[str, str]]:
     """The current symbol by exact name, and by upper-case name."""
-    symbols = list(bundled_table("genes")["symbol"])
+    symbols = bundled_table("genes")["symbol"].tolist()
     aliases = bundled_table("aliases")
-    old: dict[str, str] = dict(zip(aliases["alias"], aliases["symbol"], strict=True))
+    old: dict[str, str] = dict(zip(aliases["alias"].tolist(), aliases["symbol"].tolist(), strict=True))
     upper: dict[str, str] = {symbol.upper(): symbol for symbol in symbols}
     # An alias such as "Met" must not take a current symbol from its gene.
     exact = {alias: upper.get(alias.upper(), symbol) for alias, symbol in old.items()}
@@ -64,7 +64,7 @@ def current_symbols(symbols: Iterable[str]) -> list[str]:
     exact, upper = _spellings()
 
     def tidied(name: str) -> str:
-        if not isinstance(name, str):
+        if not isinstance(name, str) or not name:
             return name
         text = name.strip()
         if text.startswith("ENSG"):

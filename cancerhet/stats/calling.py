@@ -27,11 +27,15 @@ NO_CLASS = "cannot tell without its class"
 
 # %% ../../nbs/stats/calling.ipynb #bc2b98bd
 class Answer(NamedTuple):
-    """For each tumour: its `score`, its log `odds` of membership, and where those are NaN the `reason`, else ""."""
+    """For each tumour: its `score`, its log `odds` of membership, and where those are NaN the `reason`, else "".
+
+    `share_is_assumed` says that relative calls were cut at the training share, which is then no finding.
+    """
 
     score: Floats
     odds: Floats
     reason: np.ndarray
+    share_is_assumed: bool = False
 
 
 def unanswered(n: int, reason: str) -> Answer:
@@ -63,6 +67,7 @@ class Caller:
         self._scale = scale
         self._n_training = n_training
         self._label = label
+        self._counted: dict[bytes, Bools] = {}
         self._comparison = None
         self.relative = False
         if reference is not None:
@@ -94,8 +99,10 @@ class Caller:
 
     def shifts(self, offsets: dict[str, float]) -> Floats:
         """Possible cases x tumours: the offset of each tumour's class, or every offset in turn if that is unknown."""
+        if not offsets:
+            return np.zeros((1, len(self.cohort.expression)))
         known = self._classes.map(offsets).to_numpy(float)
-        possible = np.array(list(offsets.values()) or [0.0])
+        possible = np.array(list(offsets.values()))
         return np.where(np.isnan(known), possible[:, None], known)
 
     def answer(self, discriminant: Discriminant, among: Bools | None = None) -> Answer:
@@ -120,8 +127,23 @@ class Caller:
         score = np.where(objections == "", score - shifts.mean(axis=0), np.nan)
         return Answer(score, np.where(reason == "", odds, np.nan), reason.astype(object))
 
+    def nested_answers(self, discriminants: list[Discriminant]) -> list[Answer]:
+        """Apply each of `discriminants`, among the tumours that pass all those after it."""
+        answers: list[Answer] = []
+        among = np.ones(len(self.cohort.expression), bool)
+        for discriminant in reversed(discriminants):
+            answers.insert(0, self.answer(discriminant, among))
+            among = among & (answers[0].odds > 0)
+        return answers
+
+    def one_per_patient(self, among: Bools) -> Bools:
+        """Which of the tumours `among` stand for their patients."""
+        if among.tobytes() not in self._counted:
+            ids = self.cohort.expression.index
+            self._counted[among.tobytes()] = ids.isin(self.cohort.one_per_patient(ids[among]))
+        return self._counted[among.tobytes()]
+
     def _in_the_cohort(self, discriminant: Discriminant, values: Floats, among: Bools | None) -> Answer:
-        ids = self.cohort.expression.index
         covered = is_covered(~np.isnan(values), np.array(discriminant.weights))
         reason = np.where(covered, "", MISSING).astype(object)
         if discriminant.offsets:
@@ -131,10 +153,12 @@ class Caller:
         taking_part = usable.copy()
         if among is not None:
             taking_part &= among
-        counted = ids.isin(self.cohort.one_per_patient(ids[taking_part]))
+        counted = self.one_per_patient(taking_part)
         try:
-            score, odds = discriminant.pattern.log_odds(values, np.array(discriminant.differences), counted)
+            call = discriminant.pattern.log_odds(values, np.array(discriminant.differences), counted)
         except CannotTellError as error:
             reason[usable] = f"cannot tell: {error}"
-            return Answer(np.full(len(ids), np.nan), np.full(len(ids), np.nan), reason)
-        return Answer(np.where(usable, score, np.nan), np.where(usable, odds, np.nan), reason)
+            return Answer(np.full(len(values), np.nan), np.full(len(values), np.nan), reason)
+        score = np.where(usable, call.score, np.nan)
+        odds = np.where(usable, call.odds, np.nan)
+        return Answer(score, odds, reason, call.share_is_assumed)

@@ -104,10 +104,17 @@ SHARED_SHIFT = 0.1  # a platform may also move all markers together, by this sha
 COVARIANCE_KEPT = 0.15  # more suits the training platform better, and others worse
 
 
-def _markers(training: Training, inside: Bools, outside: Bools) -> tuple[Ints, Floats]:
-    """The markers' positions among the training columns, best first, and their weights."""
-    shares = np.array([inside / inside.sum(), outside / outside.sum()])
-    moments = np.array([share @ training.powers for share in shares.astype(np.float32)], float)
+def _markers(training: Training, comparisons: list[tuple[Bools, Bools]]) -> list[tuple[Ints, Floats]]:
+    """For each pair of members and others: the markers' places among the training columns, and their weights."""
+    groups = np.reshape(comparisons, (-1, len(training.patients)))
+    shares = groups / groups.sum(axis=1, keepdims=True)
+    moments = shares.astype(np.float32) @ training.powers  # one pass over the table serves them all
+    pairs = moments.astype(float).reshape(len(comparisons), 2, training.powers.shape[1])
+    return [_best_markers(training, *sides, pair) for sides, pair in zip(comparisons, pairs, strict=True)]
+
+
+def _best_markers(training: Training, inside: Bools, outside: Bools, moments: Floats) -> tuple[Ints, Floats]:
+    """The markers, best first, and their weights. `moments` has the mean `powers` of `inside`, and of `outside`."""
     means, squares = np.hsplit(moments, 2)
     difference = means[0] - means[1]
     variance = (squares - means**2).clip(min=0).mean(axis=0)
@@ -119,7 +126,8 @@ def _markers(training: Training, inside: Bools, outside: Bools) -> tuple[Ints, F
     best = order[worthy[order]][:N_MARKERS]
 
     deviations = training.powers[:, best] - np.where(inside[:, None], means[0, best], means[1, best])
-    covariance = COVARIANCE_KEPT * (deviations.T * shares.mean(axis=0)) @ deviations
+    shares = (inside / inside.sum() + outside / outside.sum()) / 2
+    covariance = COVARIANCE_KEPT * (deviations.T * shares) @ deviations
     np.fill_diagonal(covariance, variance[best] + PLATFORM_NOISE**2)
     covariance += SHARED_SHIFT * PLATFORM_NOISE**2
     return best, np.linalg.solve(covariance, difference[best])
@@ -213,19 +221,21 @@ def _contrast(ranks: Floats, inside: Bools, outside: Bools) -> tuple[Floats, Flo
     return (members + others) / 2, members - others
 
 
-def _held_out_scores(training: Training, choosing: Training, inside: Bools, outside: Bools) -> Floats:
-    """Each tumour's score in `training`, on markers that the other folds gave in `choosing`."""
+def _cross_validated(
+    training: Training, choosing: Training, inside: Bools, outside: Bools
+) -> tuple[tuple[Ints, Floats], Floats]:
+    """The markers that `choosing` gives, and each tumour's score in `training` on those that the other folds give."""
     dealt = pd.unique(np.r_[training.patients[inside], training.patients[outside]])
     folds = pd.Index(dealt).get_indexer(training.patients) % N_FOLDS
-    scores = np.full(len(folds), np.nan)
-    for fold in range(N_FOLDS):
-        rest = folds != fold
-        if (inside & rest).any() and (outside & rest).any():
-            best, weights = _markers(choosing, inside & rest, outside & rest)
+    rests = [folds != fold for fold in range(N_FOLDS)]
+    rests = [rest for rest in rests if (inside & rest).any() and (outside & rest).any()]
+    markers, *by_fold = _markers(choosing, [(inside, outside), *((inside & rest, outside & rest) for rest in rests)])
+    scores = np.zeros(len(folds))
+    for rest, (best, weights) in zip(rests, by_fold, strict=True):
+        if weights.any():
             ranks = training.ranks[:, best]
-            if weights.any():
-                scores[~rest] = _score(ranks[~rest], weights, *_contrast(ranks, inside & rest, outside & rest))
-    return np.asarray(np.nan_to_num(scores))
+            scores[~rest] = _score(ranks[~rest], weights, *_contrast(ranks, inside & rest, outside & rest))
+    return markers, np.nan_to_num(scores)
 
 
 def _beats_chance(scores: Floats, members: Bools) -> bool:
@@ -361,17 +371,17 @@ def learn_discriminant(
     outside = ~members & among
     if not inside.any() or not outside.any():
         return None
-    markers = _markers(training, inside, outside)
+    markers, held_out = _cross_validated(training, training, inside, outside)
     if not markers[1].any():
         return None
     classes = None
     if label is not None:
         classes = training.cohort.labels(label).astype(object).fillna("").to_numpy()
-    fits = [_fit(training, markers, inside, among, classes, _held_out_scores(training, training, inside, outside))]
+    fits = [_fit(training, markers, inside, among, classes, held_out)]
     if classes is not None and fits[0].offsets:
         level = replace(training, ranks=_without_classes(training.ranks, inside, among, classes))
-        held_out = _held_out_scores(training, level, inside, outside)
-        fits.append(_fit(training, _markers(level, inside, outside), inside, among, classes, held_out))
+        markers, held_out = _cross_validated(training, level, inside, outside)
+        fits.append(_fit(training, markers, inside, among, classes, held_out))
     if signature is not None and fits[0].training_errors:
         best, weights = _as_markers(training, signature)
         if len(best):

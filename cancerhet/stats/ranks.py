@@ -8,7 +8,7 @@ __all__ = ['GeneReader', 'EXTREME_PLACE', 'Genes', 'current_names', 'gene_reader
 # %% ../../nbs/stats/ranks.ipynb #2da98853
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -54,6 +54,13 @@ def current_names(symbols: Sequence[object]) -> np.ndarray:
     return np.array(current_symbols([name if isinstance(name, str) else "" for name in symbols]), dtype=object)
 
 
+@lru_cache(maxsize=4)
+def _genes_on_platform(symbols: tuple[object, ...]) -> tuple[Ints, pd.Index]:
+    """A number for the gene of each of `symbols`, and the genes' names. It is kept for the platform's next tumour."""
+    codes, names = pd.factorize(current_names(symbols))
+    return codes, pd.Index(names, dtype=object)
+
+
 GeneReader = Callable[[Genes], Floats]
 
 
@@ -65,8 +72,7 @@ def gene_reader(cohort: Cohort) -> GeneReader:
 
     @cache
     def gene_of_feature() -> tuple[Ints, pd.Index]:
-        codes, names = pd.factorize(current_names(symbols.tolist()))
-        return codes, pd.Index(names, dtype=object)
+        return _genes_on_platform(tuple(symbols.tolist()))
 
     def measured(columns: Ints) -> Floats:
         return np.where(imputed[:, columns], np.nan, values[:, columns])

@@ -7,6 +7,7 @@ __all__ = ['NO_MARKERS', 'CLEARLY_NOT', 'SUREST', 'NO_SUBTYPE', 'RELATIVE', 'Rul
            'Rules']
 
 # %% ../../nbs/stats/rules.ipynb #f1ed8339
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,7 +25,7 @@ from .conditions import Condition, Scale
 from .discriminants import Discriminant, Training, learn_discriminant
 from .reference import Reference
 from .rules_file import read_rules, write_rules
-from ..typing import Bools
+from ..typing import Bools, Floats
 
 # %% ../../nbs/stats/rules.ipynb #5a960435
 @dataclass(frozen=True)
@@ -60,30 +61,28 @@ def _by_values(condition: Condition, caller: Caller) -> Answer:
 
 
 def _by_ranks(discriminants: list[Discriminant], caller: Caller) -> list[Answer]:
-    answers: list[Answer] = []
-    among = np.ones(len(caller.cohort.expression), bool)
-    for discriminant in reversed(discriminants):
-        answers.insert(0, caller.answer(discriminant, among))
-        among = among & (answers[0].odds > 0)
-    return answers or [unanswered(len(among), NO_MARKERS)]
+    return caller.nested_answers(discriminants) or [unanswered(len(caller.cohort.expression), NO_MARKERS)]
 
 
-def _all_hold(answers: list[Answer], n: int) -> pd.Series:
-    """True where all `answers` say yes, False where any says no, and otherwise NA."""
-    holds = pd.Series(True, range(n), "boolean")
-    for answer in answers:
-        holds &= pd.Series(answer.odds > 0, dtype="boolean").mask(np.isnan(answer.odds))
-    return holds
+def _all_hold(odds: Floats) -> pd.arrays.BooleanArray:
+    """For each column of `odds`: True where all rows say yes, False where any says no, and otherwise NA."""
+    unrefuted = ~(odds <= 0).any(axis=0)
+    return pd.arrays.BooleanArray(unrefuted, mask=unrefuted & np.isnan(odds).any(axis=0))
 
 
 def _summary(answers: list[Answer]) -> pd.DataFrame:
     """What a rule's `answers` come to for each tumour."""
-    n = len(answers[0].odds)
-    calls = pd.DataFrame({"members": _all_hold(answers, n), "in_partition": _all_hold(answers[1:], n)})
-    calls["scores"] = answers[0].score
-    calls["probabilities"] = np.prod([expit(answer.odds) for answer in answers], axis=0)
-    calls["reason"] = np.where(calls["members"].isna(), first_reason(answers), "")
-    return calls
+    odds = np.array([answer.odds for answer in answers])
+    members = _all_hold(odds)
+    calls = {
+        "members": members,
+        "in_partition": _all_hold(odds[1:]),
+        "scores": answers[0].score,
+        "probabilities": expit(odds).prod(axis=0),
+        "reason": np.where(members.isna(), first_reason(answers), ""),
+        "share_is_assumed": answers[0].share_is_assumed,
+    }
+    return pd.DataFrame(calls)
 
 
 def _apply(rule: Rule, caller: Caller) -> pd.DataFrame:
@@ -92,7 +91,7 @@ def _apply(rule: Rule, caller: Caller) -> pd.DataFrame:
     calls = _summary([_by_values(condition, caller) for condition in rule.conditions])
     if rule.discriminants:
         imitated = ~caller.on_scale | rule.imitated_exactly
-        taken = ["members", "probabilities", "reason"]
+        taken = ["members", "probabilities", "reason", "share_is_assumed"]
         calls.loc[imitated, taken] = _summary(_by_ranks(rule.discriminants, caller)).loc[imitated, taken]
     return calls
 
@@ -108,8 +107,8 @@ def _row(rule: Rule, calls: pd.DataFrame, caller: Caller) -> dict[str, object]:
         found = ~np.isnan(caller.read(own.genes)).all(axis=0)
         row["genes_found"] = found.sum()
         row["coverage"] = np.abs(own.weights)[found].sum() / np.abs(own.weights).sum()
-    reasons = calls.loc[calls["reason"] != "", "reason"].value_counts()
-    row["note"] = "; ".join(f"{count(n, 'sample')}: {reason}" for reason, n in reasons.items())
+    reasons = Counter(filter(None, calls["reason"].tolist()))
+    row["note"] = "; ".join(f"{count(n, 'sample')}: {reason}" for reason, n in reasons.most_common())
     return row
 
 # %% ../../nbs/stats/rules.ipynb #b0134c64
@@ -187,6 +186,8 @@ class Prediction:
         What `Rules.classify` gives, or None for rules without subtypes.
     relative : bool
         Whether the calls depend on the cohort, for lack of gene levels.
+    share_is_assumed : Series
+        By subgroup, whether its relative calls were cut at the training share, for lack of two clear groups.
     """
 
     members: pd.DataFrame
@@ -196,6 +197,7 @@ class Prediction:
     table: pd.DataFrame
     subtypes: pd.DataFrame | None
     relative: bool
+    share_is_assumed: pd.Series
 
     @property
     def calls(self) -> pd.DataFrame:
@@ -344,8 +346,22 @@ class Rules:
         Prediction
             The calls, with scores, probabilities, coverage and the reason for each NA.
         """
-        caller = self.caller(cohort)
-        ids = cohort.expression.index
+        return self.apply_through(self.caller(cohort))
+
+    def apply_through(self, caller: Caller) -> Prediction:
+        """Do `apply` on tumours that have been set beside the training cohort already.
+
+        Parameters
+        ----------
+        caller : Caller
+            What `caller` gave for them.
+
+        Returns
+        -------
+        Prediction
+            As from `apply`.
+        """
+        ids = caller.cohort.expression.index
         calls = {rule.name: _apply(rule, caller).set_axis(ids) for rule in self.rules}
         names = pd.Index(calls, name="subgroup")
 
@@ -361,6 +377,7 @@ class Rules:
             table=pd.DataFrame(rows, names, ["verdict", "size", "genes_found", "coverage", "note"]),
             subtypes=_classify(self.subtypes, caller) if self.subtypes else None,
             relative=caller.relative,
+            share_is_assumed=gathered("share_is_assumed").any(),
         )
 
     def calls(self, data: Cohort) -> pd.DataFrame:

@@ -8,11 +8,13 @@ __all__ = ['FEWEST_PATIENTS', 'MOST_AGREE', 'N_RANDOM', 'N_BACKGROUND', 'TWO_KIN
 
 # %% ../../nbs/subgroups/replication.ipynb #4cebf23b
 from dataclasses import replace
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.sparse import csr_array
 
 from ..data.cohort import Cohort
 from ..stats.agreement import pairwise_adjusted_rand
@@ -21,7 +23,15 @@ from ..stats.discriminants import Discriminant, is_covered
 from ..stats.genes import Genes, Measurements
 from ..stats.holm import LEVEL, holm
 from ..stats.mixture import two_populations
-from ..stats.relative import best_varying, coherence, relative_score, standardised, two_groups
+from cancerhet.stats.relative import (
+    N_COMPARED,
+    centred_by_class,
+    coherence,
+    relative_score,
+    standardised,
+    two_groups,
+    varies,
+)
 from ..stats.resampling import p_value, resample
 from ..stats.rules import Prediction, Rule
 from ..stats.settings import SETTINGS
@@ -30,7 +40,7 @@ from .judge import Spaces, gap_between, spaces_of
 from .links import Link, clinical_links, link_of
 from .prognosis import compare_survival, followed, strata_of
 from .result import Subgroups
-from ..typing import Bools, Floats, Seed
+from ..typing import Bools, Floats, Ints, Seed
 
 # %% ../../nbs/subgroups/replication.ipynb #12e51708
 def on_shared_genes(found: Subgroups, second: Cohort) -> Subgroups:
@@ -58,34 +68,56 @@ N_BACKGROUND = 2000  # genes to draw them from
 
 def _within(values: Floats, strata: np.ndarray) -> Floats:
     """Ranks of each column of `values` within each stratum, standardised. Ranks, so that no odd array decides."""
-    ranks = pd.DataFrame(values).groupby(strata).rank(pct=True)
-    centred = ranks - ranks.groupby(strata).transform("mean")
-    return standardised(centred.to_numpy(), np.ones(len(values), bool))
+    centred = np.empty(values.shape)
+    for stratum in np.unique(strata):
+        ranks = pd.DataFrame(values[strata == stratum]).rank(pct=True)
+        centred[strata == stratum] = (ranks - ranks.mean()).to_numpy()
+    return standardised(centred, np.ones(len(values), bool))
 
 
 def _marker_table(discriminant: Discriminant, values: Floats, strata: np.ndarray) -> tuple[pd.DataFrame, Floats]:
     """A row for each of the best markers that vary in `values` (patients x markers), and their standardised ranks."""
-    z = _within(values, strata)
-    best = best_varying(z)
-    genes = discriminant.genes
-    table = pd.DataFrame({"feature": genes.features, "symbol": genes.symbols, "difference": discriminant.differences})
-    table = table.iloc[best].reset_index(drop=True)
-    z = z[:, best]
-    correlation = coherence(z, table["difference"].to_numpy())[1] if len(best) else np.empty(0)
+    varying = np.any([varies(values[strata == stratum]) for stratum in np.unique(strata)], axis=0)
+    best = np.flatnonzero(varying)[:N_COMPARED]
+    z = _within(values[:, best], strata)
+    differences = np.take(discriminant.differences, best)
+    correlation = coherence(z, differences)[1] if len(best) else np.empty(0)
     freedom = ((~np.isnan(z)).sum(axis=0) - len(np.unique(strata)) - 1).clip(min=1)
     t = correlation * np.sqrt(freedom / (1 - correlation**2).clip(min=1e-12))
-    return table.assign(correlation=correlation, p_value=stats.t.sf(t, freedom)), z
+    table = {
+        "feature": [discriminant.genes.features[at] for at in best],
+        "symbol": [discriminant.genes.symbols[at] for at in best],
+        "difference": differences,
+        "correlation": correlation,
+        "p_value": stats.t.sf(t, freedom),
+    }
+    return pd.DataFrame(table), z
 
 
-def _p_coherent(z: Floats, signs: Floats, background: Floats, rng: Seed) -> float:
-    """The share of random lists from `background` (genes in rows) whose signed sum varies as much as that of `z`."""
+class _Background(NamedTuple):
+    """Standardised `ranks` (genes x patients), and in each row of `lists` some of those genes, in a random order."""
 
-    def random_sum(generator: np.random.Generator) -> float:
-        return float(np.linalg.norm(signs @ background[generator.choice(len(background), len(signs), replace=False)]))
+    ranks: Floats
+    lists: Ints
 
-    if len(background) < 2 * len(signs):  # a panel of little but the markers offers no random lists
+
+def _background_of(z: Floats, rng: Seed) -> _Background:
+    """The columns of `z` that vary, with random lists as long as any list of markers."""
+    ranks = np.nan_to_num(z[:, varies(z)]).T.copy()
+    length = min(N_COMPARED, len(ranks))
+    lists = resample(lambda generator: generator.choice(len(ranks), length, replace=False), N_RANDOM, rng=rng)
+    return _Background(ranks, np.array(lists))
+
+
+def _p_coherent(z: Floats, signs: Floats, background: _Background) -> float:
+    """The share of the random lists whose signed sum varies as much as that of `z`."""
+    if len(background.ranks) < 2 * len(signs):  # a panel of little but the markers offers no random lists
         return 0.0
-    return float(p_value(np.linalg.norm(np.nan_to_num(z) @ signs), resample(random_sum, N_RANDOM, rng=rng)))
+    genes = background.lists[:, : len(signs)].ravel()
+    starts = np.arange(N_RANDOM + 1) * len(signs)
+    signed_lists = csr_array((np.tile(signs, N_RANDOM), genes, starts), shape=(N_RANDOM, len(background.ranks)))
+    by_chance = np.linalg.norm(signed_lists @ background.ranks, axis=1)
+    return float(p_value(np.linalg.norm(np.nan_to_num(z) @ signs), by_chance))
 
 # %% ../../nbs/subgroups/replication.ipynb #44e4f5a8
 TWO_KINDS = ("discrete", "probable")  # the verdicts that claim two populations
@@ -115,37 +147,40 @@ class _Second:
         self.cohort = cohort
         self.generator = np.random.default_rng(rng)
         self.caller: Caller = found.rules.caller(cohort)
-        self.prediction: Prediction = found.rules.apply(cohort)
         label = found.label
         self.lacking = [name for name in (label, *found.covariates) if name and not cohort.has_column(name)]
         self.strata = strata_of(cohort, None if label in self.lacking else label)
-        self._backgrounds: dict[bytes, Floats] = {}
+        self._backgrounds: dict[bytes, _Background] = {}
         self._spaces: dict[bytes, Spaces] = {}
+
+    @cached_property
+    def prediction(self) -> Prediction:
+        return self.found.rules.apply_through(self.caller)
 
     def counted(self, rule: Rule) -> Bools:
         """One sample for each patient who fits the rules, is in the rule's partition, and has its markers."""
-        ids = self.cohort.expression.index
         if not rule.discriminants:
-            return np.zeros(len(ids), bool)
-        own = rule.discriminants[0]
-        usable = self.prediction.in_partition[rule.name].fillna(False).to_numpy(bool)
-        usable = usable & is_covered(~np.isnan(self.caller.read(own.genes)), np.array(own.weights))
+            return np.zeros(len(self.cohort.expression), bool)
+        own, *partition = rule.discriminants
+        usable = is_covered(~np.isnan(self.caller.read(own.genes)), np.array(own.weights))
+        for answer in self.caller.nested_answers(partition):
+            usable &= answer.odds > 0
         if not self.caller.relative:
             usable &= self.caller.objections == ""
-        return np.asarray(ids.isin(self.cohort.one_per_patient(ids[usable])))
+        return self.caller.one_per_patient(usable)
 
     def markers(self, rule: Rule, counted: Bools) -> tuple[pd.DataFrame, Floats]:
         own = rule.discriminants[0]
         return _marker_table(own, self.caller.read(own.genes)[counted], self.strata[counted].to_numpy())
 
-    def _background(self, counted: Bools) -> Floats:
+    def _background(self, counted: Bools) -> _Background:
         if counted.tobytes() not in self._backgrounds:
             n_genes = self.cohort.expression.shape[1]
             drawn = self.generator.choice(n_genes, min(n_genes, N_BACKGROUND), replace=False)
             cells = np.ix_(counted, drawn)
             values = np.where(self.cohort.imputed.to_numpy()[cells], np.nan, self.cohort.expression.to_numpy()[cells])
             z = _within(values, self.strata[counted].to_numpy())
-            self._backgrounds[counted.tobytes()] = np.nan_to_num(z[:, ~np.isnan(z).all(axis=0)]).T.copy()
+            self._backgrounds[counted.tobytes()] = _background_of(z, self.generator)
         return self._backgrounds[counted.tobytes()]
 
     def expression_tests(self, rule: Rule) -> dict[str, float]:
@@ -160,7 +195,7 @@ class _Second:
         row = {"markers_agreeing": agreeing, "p_markers": 1.0, "p_populations": 1.0}
         if own.predictable and agreeing >= MOST_AGREE:
             signs = np.sign(markers["difference"].to_numpy())
-            row["p_markers"] = _p_coherent(z, signs, self._background(counted), self.generator)
+            row["p_markers"] = _p_coherent(z, signs, self._background(counted))
             calls = self.prediction.members[rule.name][counted]
             on_markers = _p_populations(self._score(rule, counted), calls)
             row["p_populations"] = min(ROUTES * min(on_markers, self._p_relearned(rule, counted)), 1)
@@ -185,15 +220,8 @@ class _Second:
         own = rule.discriminants[0]
         values = self.caller.read(own.genes)[counted]
         if own.offsets:
-            values = values - pd.DataFrame(values).groupby(self.strata[counted].to_numpy()).transform("mean").to_numpy()
+            values = centred_by_class(values, self.strata[counted].to_numpy())
         return relative_score(values, np.array(own.differences), np.ones(len(values), bool))
-
-    def share_is_assumed(self, rule: Rule) -> bool:
-        """Whether the rule fell back on its training share, which is then no finding."""
-        counted = self.counted(rule)
-        if not self.caller.relative or self.prediction.members[rule.name].count() == 0 or not counted.any():
-            return False
-        return not two_groups(self._score(rule, counted)).are_clear
 
     def survival_test(self, rule: Rule) -> dict[str, float]:
         members = self.prediction.members[rule.name]
@@ -263,7 +291,7 @@ def replicate(found: Subgroups, cohort: Cohort, *, rng: Seed = None) -> pd.DataF
 
     table = prediction.table[["verdict", "size", "coverage"]].copy()
     table["share_found"] = found.members.sum() / found.in_partition.sum()
-    assumed = pd.Series([second.share_is_assumed(rule) for rule in found.rules.rules], table.index, bool)
+    assumed = prediction.share_is_assumed
     size = calls.sum().astype(float).where((n_called > 0) & ~assumed)
     table["share"] = size / n_called
     table["share_low"] = stats.beta.ppf(0.025, size + 0.5, n_called - size + 0.5)  # Jeffreys' interval

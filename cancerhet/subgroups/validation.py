@@ -7,7 +7,7 @@ __all__ = ['NO_SUBTYPE', 'MOST_LINKS', 'Validation', 'compare_cohorts', 'plot_re
 
 # %% ../../nbs/subgroups/validation.ipynb #fe3c8b15
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -58,22 +58,25 @@ class Validation:
         return pd.concat(parts, names=["measure", None]).reset_index("measure").reset_index(drop=True)
 
 
-def _fold_changes(cohort: Cohort, members: pd.Series, genes: pd.DataFrame) -> pd.Series:
-    """By name, the fold change of those `genes` of a signature that `cohort` measures."""
+def _features_by_name(cohort: Cohort) -> pd.Series:
+    """By current symbol, the feature that stands for the gene."""
     features = cohort.representatives()
-    features.index = pd.Index(current_names(list(features.index)))
-    features = features[~features.index.duplicated()]
+    features.index = pd.Index(current_names(features.index.tolist()))
+    return features[~features.index.duplicated()]
+
+
+def _fold_changes(cohort: Cohort, features: pd.Series, members: pd.Series, genes: pd.DataFrame) -> pd.Series:
+    """By name, the fold change of those `genes` of a signature that `cohort` measures with its `features`."""
     by_symbol = pd.Series(current_names(list(genes["symbol"])), genes.index).map(features)
-    measured = genes["feature"].where(genes["feature"].isin(cohort.expression.columns), by_symbol).dropna()
-    values = cohort.expression.loc[members.index, measured]
+    measured = genes["feature"].where(cohort.expression.columns.get_indexer(genes["feature"]) >= 0, by_symbol).dropna()
+    values = cohort.expression[measured].loc[members.index]
     changes = values[members].mean() - values[~members].mean()
     changes.index = pd.Index(genes["symbol"].fillna(genes["feature"])[measured.index])
     return changes[~changes.index.duplicated()]
 
 
-def _measure(found: Subgroups, name: str, cohort: Cohort, members: pd.Series) -> tuple[list[Any], list[Any]]:
-    """The rows of `markers` and of `links` for one subgroup in one cohort."""
-    markers = list(_fold_changes(cohort, members, found.markers(name)).items())
+def _links(found: Subgroups, name: str, cohort: Cohort, members: pd.Series) -> list[Any]:
+    """The rows of `links` for one subgroup in one cohort."""
     links = []
     columns = found.matches.loc[found.matches["subgroup"] == name, "column"]
     for column in [column for column in columns if cohort.has_column(column)]:
@@ -82,7 +85,7 @@ def _measure(found: Subgroups, name: str, cohort: Cohort, members: pd.Series) ->
         inside = members[has_it.index]
         if has_it.nunique() == 2:
             links.append((str(link), has_it[inside].mean(), has_it[~inside].mean()))
-    return markers, links
+    return links
 
 
 def _in_both(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -108,13 +111,16 @@ def compare_cohorts(
     Validation
         Its markers, links and hazards are those that could be measured in both cohorts.
     """
-    prediction = found.rules.apply(second)
+    compared = found.table.index if names is None else names
+    rules = [rule for rule in found.rules.rules if rule.name in compared]
+    prediction = replace(found.rules, rules=rules, subtypes=[]).apply(second)
+    features = {"discovery": _features_by_name(found.cohort), "validation": _features_by_name(second)}
     calls = prediction.members.where(prediction.in_partition.fillna(False).astype(bool))
     shares: list[Any] = []
     markers: list[Any] = []
     links: list[Any] = []
     hazards: list[Any] = []
-    for name in found.table.index if names is None else names:
+    for name in compared:
         again = replication.loc[name]
         shares.append((name, "discovery", again["share_found"], np.nan, np.nan))
         shares.append((name, "validation", again["share"], again["share_low"], again["share_high"]))
@@ -123,9 +129,9 @@ def compare_cohorts(
             continue
         sides = {"discovery": (found.cohort, found.members_of(name)), "validation": (second, called)}
         for side, (cohort, members) in sides.items():
-            own_markers, own_links = _measure(found, name, cohort, members)
-            markers += [(name, side, *marker) for marker in own_markers]
-            links += [(name, side, *link) for link in own_links]
+            changes = _fold_changes(cohort, features[side], members, found.markers(name))
+            markers += [(name, side, *marker) for marker in changes.items()]
+            links += [(name, side, *link) for link in _links(found, name, cohort, members)]
         if found.survival is not None and pd.notna(again["hazard_ratio"]):
             hazards.append((name, "discovery", *found.survival.loc[name, ["hazard_ratio", "low", "high"]]))
             hazards.append((name, "validation", *again[["hazard_ratio", "low", "high"]]))
