@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['GENES', 'FEWEST_GENES', 'FEWEST_SAMPLES', 'FEW', 'RIDGE', 'FENCE', 'MAD_TO_SD', 'RARE', 'SHIFTED', 'STRETCHED',
-           'NOISY', 'ABOVE_PEERS', 'NOISY_IF_UNRELATED', 'NO_FIT', 'POOR_FIT', 'PREDICTABLE', 'held_out_errors',
-           'array_measures', 'stands_out', 'array_faults', 'failed_arrays']
+           'NOISY', 'ABOVE_PEERS', 'NOISY_IF_UNRELATED', 'NO_FIT', 'POOR_FIT', 'PREDICTABLE', 'ridge_precision',
+           'held_out_errors', 'array_measures', 'stands_out', 'array_faults', 'failed_arrays']
 
 # %% ../../nbs/data/arrays.ipynb #339aa789
 import math
@@ -14,8 +14,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.linalg import cholesky, lapack
 
 from .cohort import Cohort
+from .values import columns_at, variances
 
 # %% ../../nbs/data/arrays.ipynb #5a674e46
 GENES = 4000  # enough to measure a sample's noise to about 1%
@@ -28,8 +30,18 @@ RIDGE = 0.1  # of a gene's variance; more is added as the samples come to outnum
 def _spread_of_genes(values: NDArray[Any]) -> NDArray[Any]:
     """Up to `GENES` columns, evenly from the least to the most variable, without those that mostly sit at a floor."""
     measured = np.flatnonzero((values == values.min(axis=0)).mean(axis=0) < 0.5)
-    ranked = measured[np.argsort(values.var(axis=0)[measured])]
-    return values[:, ranked[:: max(1, math.ceil(len(ranked) / GENES))]]
+    ranked = measured[np.argsort(variances(values)[measured])]
+    return columns_at(values, ranked[:: max(1, math.ceil(len(ranked) / GENES))])
+
+
+def ridge_precision(products: NDArray[Any], ridge: float) -> NDArray[Any]:
+    """The inverse of a matrix of inner `products` with `ridge` added to its diagonal, by Cholesky's factor."""
+    ridged = products.copy()
+    ridged[np.diag_indices_from(ridged)] += ridge
+    factor = cholesky(ridged.T, lower=True, overwrite_a=True)  # symmetric, and as `.T` in LAPACK's order
+    precision = lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
+    precision += np.triu(precision, 1).T
+    return np.asarray(precision)
 
 
 def held_out_errors(precision: NDArray[Any], targets: NDArray[Any], patients: pd.Series) -> NDArray[Any]:
@@ -38,7 +50,7 @@ def held_out_errors(precision: NDArray[Any], targets: NDArray[Any], patients: pd
     Parameters
     ----------
     precision
-        The inverse of the samples' matrix of inner products, with the ridge on its diagonal.
+        The result of `ridge_precision` for the samples.
     targets
         A row for each sample.
     patients
@@ -52,20 +64,20 @@ def held_out_errors(precision: NDArray[Any], targets: NDArray[Any], patients: pd
     return np.asarray(left)
 
 
-def _unexplained(profiles: NDArray[Any], patients: pd.Series) -> tuple[NDArray[Any], float]:
+def _unexplained(profiles: NDArray[Any], products: NDArray[Any], patients: pd.Series) -> tuple[NDArray[Any], float]:
     """The held-out errors of the profiles themselves, and the share of variance that would remain of pure noise."""
     n, p = profiles.shape
-    ridge = (RIDGE + n / p) * np.median(profiles.var(axis=0)) + np.finfo(np.float32).eps
-    precision = np.linalg.inv(profiles @ profiles.T / p + ridge * np.eye(n))
-    absorbed = n - ridge**2 * (precision**2).sum()  # degrees of freedom that the regression spends
+    ridge = (RIDGE + n / p) * np.median(variances(profiles)) + np.finfo(np.float32).eps
+    precision = ridge_precision(products, ridge)
+    absorbed = n - ridge**2 * np.vdot(precision, precision)  # degrees of freedom that the regression spends
     return held_out_errors(precision, profiles, patients), 1 - absorbed * (n - 1) / (n * p)
 
 
-def _peers(profiles: NDArray[Any]) -> NDArray[np.intp]:
-    """For each row, the rows that depart from the average in the most similar way."""
-    departures = profiles - profiles.mean(axis=0)
-    likeness = departures @ departures.T
-    likeness /= np.sqrt(likeness.diagonal()) + np.finfo(np.float32).eps
+def _peers(products: NDArray[Any]) -> NDArray[np.intp]:
+    """For each sample, those that depart from the average in the most similar way, given their inner `products`."""
+    likeness = products - products.mean(axis=0)
+    likeness -= likeness.mean(axis=1, keepdims=True)  # now they are the products of the departures
+    likeness /= np.sqrt(likeness.diagonal().clip(min=0)) + np.finfo(np.float32).eps
     np.fill_diagonal(likeness, -np.inf)
     return np.argpartition(-likeness, FEW, axis=1)[:, :FEW]
 
@@ -93,14 +105,15 @@ def array_measures(cohort: Cohort) -> pd.DataFrame:
         return measures
     tiny = np.finfo(np.float32).eps
     profiles = values - values.mean(axis=1, keepdims=True)
-    left, by_chance = _unexplained(profiles, patients)
+    products = profiles @ profiles.T / profiles.shape[1]
+    left, by_chance = _unexplained(profiles, products, patients)
     spread = np.abs(profiles).mean(axis=1) + tiny
     noise = np.abs(left).mean(axis=1) + tiny
     measures["level"] = np.median(values - np.median(values, axis=0), axis=1)
     measures["spread"] = spread / np.median(spread)
     measures["fit"] = 1 - (left.var(axis=1) + tiny) / (by_chance * profiles.var(axis=1) + tiny)
     measures["noise"] = noise / np.median(noise)
-    measures["peer_noise"] = np.median(noise[_peers(profiles)], axis=1) / np.median(noise)
+    measures["peer_noise"] = np.median(noise[_peers(products)], axis=1) / np.median(noise)
     return measures
 
 # %% ../../nbs/data/arrays.ipynb #d6dc32c0

@@ -15,6 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .errors import Note, count, quoted
+from .values import columns_at
 
 # %% ../../nbs/data/copies.ipynb #ac6fd876
 GENES = 2000  # from the quietest to the most variable, since a copy shares even the noise; more would only cost time
@@ -34,7 +35,7 @@ def _linked(values: NDArray[Any]) -> NDArray[np.bool_]:
     if len(varying) < FEWEST_GENES:
         return np.eye(len(values), dtype=bool)
     ranked = varying[np.argsort(-variance[varying])]
-    profiles = values[:, ranked[:: math.ceil(len(ranked) / GENES)]]
+    profiles = columns_at(values, ranked[:: math.ceil(len(ranked) / GENES)])
     profiles = profiles - profiles.mean(axis=1, keepdims=True)
     scales = np.maximum(np.linalg.norm(profiles, axis=1), FLAT)
     profiles /= scales[:, None]

@@ -11,9 +11,11 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from .arrays import FEWEST_GENES, MAD_TO_SD, held_out_errors
+from .arrays import FEWEST_GENES, MAD_TO_SD, held_out_errors, ridge_precision
 from .cohort import Cohort
 from .errors import quoted
+from .values import Matrix, columns_at, variances
+from ..typing import Bools, Floats, Ints
 
 # %% ../../nbs/data/mislabels.ipynb #46e86d45
 GENES = 2000  # the most variable ones
@@ -23,13 +25,23 @@ APART = 4.0  # robust standard deviations between two classes, and between a sam
 ARRIVED = 0.75  # of the way from the typical sample of its class to that of the other
 
 
-def _strays(lead: pd.Series, own: pd.Series, other: pd.Series) -> pd.Series:
+def _strays(lead: Floats, own: Bools, other: Bools) -> Bools:
     """Which members of `own` are typical of `other` on `lead`, a score that is higher there."""
-    home = lead[own].median()
-    step = lead[other].median() - home
-    deviations = [(lead[side] - lead[side].median()).abs().median() for side in (own, other)]
+    home = np.median(lead[own])
+    step = np.median(lead[other]) - home
+    deviations = [np.median(np.abs(lead[side] - np.median(lead[side]))) for side in (own, other)]
     margin = APART * MAD_TO_SD * max(deviations)
-    return own & (step > margin) & (lead - home > max(ARRIVED * step, margin))
+    return np.asarray(own & (step > margin) & (lead - home > max(ARRIVED * step, margin)))
+
+
+def _among(precision: Matrix, rows: Ints) -> Matrix:
+    """What `precision` would be with only the samples at `rows`: a Schur complement, which spares a new inverse."""
+    others = np.setdiff1d(np.arange(len(precision)), rows)
+    across = precision[np.ix_(others, rows)]
+    kept = precision[np.ix_(rows, rows)]
+    if len(others):
+        kept -= across.T @ np.linalg.solve(precision[np.ix_(others, others)], across)
+    return kept
 
 
 def _large_classes(cohort: Cohort, column: str) -> pd.Series:
@@ -54,29 +66,27 @@ def wrong_classes(cohort: Cohort, columns: Iterable[str]) -> pd.Series:
     """
     reasons = pd.Series("", index=cohort.expression.index, name="reason")
     values = cohort.expression.to_numpy()
-    spread = values.std(axis=0)
     varying = np.flatnonzero(np.ptp(values, axis=0) > 0)
-    if len(varying) < FEWEST_GENES:
+    by_column = {column: _large_classes(cohort, column) for column in columns}
+    by_column = {column: labels for column, labels in by_column.items() if len(labels)}
+    if len(varying) < FEWEST_GENES or not by_column:
         return reasons
-    values = values[:, varying[np.argsort(-spread[varying])[:GENES]]]
+    values = columns_at(values, varying[np.argsort(-variances(values)[varying])[:GENES]])
     values = (values - values.mean(axis=0)) / values.std(axis=0)
-    likeness = values @ values.T / values.shape[1] + 1  # the 1 gives the regression an intercept
+    precision = ridge_precision(values @ values.T / values.shape[1] + 1, ridge=1)  # the added 1 is an intercept
     patients = cohort.patients
-    for column in columns:
-        labels = _large_classes(cohort, column)
-        if labels.empty:
-            continue
+    for column, labels in by_column.items():
         rows = reasons.index.get_indexer(labels.index)
-        precision = np.linalg.inv(likeness[np.ix_(rows, rows)] + np.eye(len(rows)))
         classes = pd.get_dummies(labels)
-        scores = classes - held_out_errors(precision, classes.to_numpy(float), patients.iloc[rows])
+        scores = classes - held_out_errors(_among(precision, rows), classes.to_numpy(float), patients.iloc[rows])
         best = scores.idxmax(axis=1)
         for own, other in sorted(set(zip(labels, best, strict=True))):
             if own == other:
                 continue
             # If only one of the two classes is distinct, the other's score is just noise.
             leads = (scores[other] - scores[own], scores[other], -scores[own])
-            stray = np.any([_strays(lead, classes[own], classes[other]) for lead in leads], axis=0)
+            sides = (classes[own].to_numpy(), classes[other].to_numpy())
+            stray = np.any([_strays(lead.to_numpy(), *sides) for lead in leads], axis=0)
             sentence = (
                 f"Column {quoted([column])} says {quoted([own])}, but its genes are typical of {quoted([other])}."
             )

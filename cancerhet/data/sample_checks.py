@@ -87,7 +87,9 @@ def _expression_checks(cohort: Cohort, label: str | None) -> tuple[dict[str, pd.
             measures["detected"], SPARSE, "It detects {:.0%} of the features; the median is {:.0%}."
         ),
     }
-    sound = cohort.subset(faults.index[faults == ""])
+    sound = cohort
+    if (faults != "").any():
+        sound = cohort.subset(faults.index[faults == ""])
     columns = [name for name in cohort.clinical if name not in (cohort.time, cohort.event, cohort.patient)]
     if label is not None:
         columns = [cohort.column(label).name]

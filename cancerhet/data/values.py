@@ -4,9 +4,12 @@
 
 # %% auto #0
 __all__ = ['Scale', 'Matrix', 'HIGHEST_LOG', 'USUAL_LOG', 'WILD_SHARE', 'WHOLE_SHARE', 'DEPTH_SPREAD', 'DEPTH_LEFT',
-           'DEPTH_GENES', 'MANY_GENES', 'LOG_RANGE', 'SAMPLED_GENES', 'SAMPLED_VALUES', 'FEWEST_VALUES', 'MOST_DONORS',
-           'SHORTLIST', 'BLOCK_GENES', 'MAX_IMPUTED', 'spaced_columns', 'wild_features', 'detect_scale',
-           'logged_counts', 'to_log', 'rescale', 'impute', 'redraw', 'mostly_measured']
+           'DEPTH_GENES', 'MANY_GENES', 'LOG_RANGE', 'SAMPLED_GENES', 'SAMPLED_VALUES', 'FEWEST_VALUES', 'TAILS',
+           'EXPRESSED', 'RATIO_GENES', 'RATIOS_CENTRED', 'RATIOS_NEAR_ONE', 'RATIOS_EVEN', 'RATIOS_REACH', 'ON_FLOOR',
+           'NEARLY_ALL_WHOLE', 'KEEPS_DECIMALS', 'SURELY_LINEAR', 'THIN_TAIL', 'WILD_CELLS', 'FAINT', 'SMALL_LOG',
+           'COMES_BACK', 'MOST_COME_BACK', 'BLOCK_CELLS', 'MOST_DONORS', 'SHORTLIST', 'BLOCK_GENES', 'MAX_IMPUTED',
+           'spaced_columns', 'wild_features', 'detect_scale', 'logged_counts', 'to_log', 'rescale', 'columns_at',
+           'variances', 'impute', 'redraw', 'mostly_measured']
 
 # %% ../../nbs/data/values.ipynb #4ea75cc2
 from typing import Any, Literal
@@ -31,6 +34,20 @@ LOG_RANGE = 4  # the highest log value is less than so many times the typical on
 SAMPLED_GENES = 2000  # enough to judge a property of the whole table
 SAMPLED_VALUES = 500_000  # enough to measure a share of one in a thousand
 FEWEST_VALUES = 20  # among fewer, a share of whole numbers says little
+TAILS = (5, 95)  # percentiles that show a range, and that a few odd values cannot move
+EXPRESSED = 0.9  # a gene with reads in this share of the samples can show their depth
+RATIO_GENES = 500  # enough to show where the ratios gather
+RATIOS_CENTRED = 0.25  # log2 units from 0 within which the typical ratio lies
+RATIOS_NEAR_ONE = 0.75  # the share of genes whose mean ratio is within a factor of two of 1
+RATIOS_EVEN = 0.75  # ratios reach at least this share as far up as down
+RATIOS_REACH = 0.5  # log2 units that ratios reach up, at least
+ON_FLOOR = 0.01  # more than this share of the values at the lowest one is a floor, and no accident
+NEARLY_ALL_WHOLE = 0.99  # a table of counts may hold a few other numbers
+KEEPS_DECIMALS = 1000  # larger values may have been saved without their decimals
+SURELY_LINEAR = 100  # no log value or z-score comes near this
+THIN_TAIL = 0.01  # the share of the values that may lie above SURELY_LINEAR in a table of z-scores
+WILD_CELLS = 0.001  # the share of the values that may lie above HIGHEST_LOG in log data
+FAINT = 2  # a typical value below this may be that of sparse linear data, which also have few large ones
 
 
 def spaced_columns(values: Matrix, about: int = SAMPLED_GENES) -> Matrix:
@@ -58,13 +75,13 @@ def _totals(values: Matrix) -> Matrix:
 
 
 def _spread(levels: Matrix) -> float:
-    return float(np.ptp(np.percentile(levels, [5, 95])))
+    return float(np.ptp(np.percentile(levels, TAILS)))
 
 
 def _shows_depth(values: Matrix) -> bool:
     """Whether the samples differ in level, and dividing by their totals removes most of that."""
     genes = spaced_columns(values)
-    genes = genes[:, (genes > 0).mean(axis=0) > 0.9]  # those that nearly every sample expresses
+    genes = genes[:, (genes > 0).mean(axis=0) > EXPRESSED]
     if genes.shape[1] < DEPTH_GENES:
         return False
     has_reads = (genes > 0).any(axis=1)
@@ -79,23 +96,23 @@ def _are_ratios(values: Matrix) -> bool:
     """Whether positive values are ratios to a reference: every gene near 1, and as often doubled as halved."""
     if values.shape[1] < DEPTH_GENES:
         return False
-    logs = np.log2(spaced_columns(values, 500))
-    down, middle, up = np.nanpercentile(logs, [5, 50, 95])
-    centred = abs(middle) < 0.25 and np.mean(np.abs(np.nanmean(logs, axis=0)) < 1) > 0.75
+    logs = np.log2(spaced_columns(values, RATIO_GENES))
+    down, up, middle = np.nanpercentile(logs, [*TAILS, 50])
+    centred = abs(middle) < RATIOS_CENTRED and np.mean(np.abs(np.nanmean(logs, axis=0)) < 1) > RATIOS_NEAR_ONE
     # Log values that happen to lie near 1 would, logged again, reach much less far up than down.
-    symmetric = up - middle > max(0.75 * (middle - down), 0.5)
+    symmetric = up - middle > max(RATIOS_EVEN * (middle - down), RATIOS_REACH)
     return bool(centred and symmetric)
 
 
 def _are_counts(values: Matrix, sample: Matrix, low: float) -> bool:
     """Whether linear `values` are read counts. `sample` holds some of them, and `low` is the lowest."""
-    piled_on_floor = np.sum(sample == low) > max(0.01 * len(sample), 2)
+    piled_on_floor = np.sum(sample == low) > max(ON_FLOOR * len(sample), 2)
     if low > 1 and piled_on_floor:
         return False
-    if np.mean(sample == sample.round()) > 0.99:
+    if np.mean(sample == sample.round()) > NEARLY_ALL_WHOLE:
         return True
     # A floor may be whole in any data, and so may larger values that were saved with few digits.
-    small = np.sort(sample[(sample > low) & (sample < 1000)])
+    small = np.sort(sample[(sample > low) & (sample < KEEPS_DECIMALS)])
     small = small[: len(small) // 2]
     estimated = len(small) >= FEWEST_VALUES and np.mean(small % 1 == 0) > WHOLE_SHARE
     return bool(estimated or (low <= 1 and _shows_depth(values)))
@@ -106,10 +123,10 @@ def _are_logs(values: Matrix, sample: Matrix, low: float, high: float) -> bool:
     if wild_features(values).any():
         return True
     if low < 0:  # z-scores have a thin tail, and intensities less their background a thick one
-        return bool(np.mean(sample > 100) <= 0.01)
+        return bool(np.mean(sample > SURELY_LINEAR) <= THIN_TAIL)
     typical = np.median(sample)
-    narrow = high <= 100 and high < LOG_RANGE * typical
-    few_wild_cells = typical > 2 and np.mean(sample > HIGHEST_LOG) < 0.001
+    narrow = high <= SURELY_LINEAR and high < LOG_RANGE * typical
+    few_wild_cells = typical > FAINT and np.mean(sample > HIGHEST_LOG) < WILD_CELLS
     return bool(narrow or few_wild_cells)
 
 
@@ -132,14 +149,18 @@ def detect_scale(values: Matrix) -> Scale:
     return _scale_of(values, np.nanmin(values), np.nanmax(values))
 
 # %% ../../nbs/data/values.ipynb #7347c590
+SMALL_LOG = 3.5  # log2(count + 1) of about ten reads
+COMES_BACK = 0.05  # saved with two decimals, such a count comes back within this of a whole number
+MOST_COME_BACK = 0.5  # of the small values; a tenth of other values do by chance
+
+
 def logged_counts(values: Matrix) -> Matrix | None:
     """The counts behind `values`, if these are log2(count + 1) of samples that differ in depth."""
     if np.nanmin(values) != 0 or np.nanmax(values) > HIGHEST_LOG:
         return None
     sample = spaced_columns(values)
-    small = 2 ** sample[(sample > 0) & (sample < 3.5) & (sample % 1 > 0)]
-    # Saved with two decimals, a count under ten comes back within 0.05. A tenth of other values do by chance.
-    if len(small) < FEWEST_VALUES or np.mean(np.abs(small - small.round()) < 0.05) < 0.5:
+    small = 2 ** sample[(sample > 0) & (sample < SMALL_LOG) & (sample % 1 > 0)]
+    if len(small) < FEWEST_VALUES or np.mean(np.abs(small - small.round()) < COMES_BACK) < MOST_COME_BACK:
         return None
     counts = np.asarray(2**values - 1)
     if not _shows_depth(counts):
@@ -210,6 +231,22 @@ def rescale(values: Matrix, scale: Scale = "auto") -> tuple[Matrix, Matrix | Non
     elif scale == "linear":
         values, action = _log_intensities(values, low)
     return values, depth, [("scale", f"{taken} {action}.{advice}")]
+
+# %% ../../nbs/data/values.ipynb #3f6e38f4
+BLOCK_CELLS = 2**20  # 8 MB of numbers at a time
+
+
+def columns_at(values: NDArray[Any], positions: NDArray[np.integer[Any]]) -> NDArray[Any]:
+    """`values[:, positions]`, several times faster if `values` is stored row by row."""
+    if values.flags.c_contiguous:
+        return values.take(positions, axis=1)
+    return values[:, positions]
+
+
+def variances(values: Matrix) -> Matrix:
+    """The variance of each column of `values`."""
+    blocks = np.array_split(values, values.size // BLOCK_CELLS + 1, axis=1)
+    return np.concatenate([block.var(axis=0) for block in blocks])
 
 # %% ../../nbs/data/values.ipynb #8a0d3773
 MOST_DONORS = 30_000  # more would only cost time

@@ -21,6 +21,7 @@ from scipy.stats import rankdata
 
 from ..data.annotation import coding_genes
 from ..data.cohort import Cohort
+from ..data.values import columns_at, variances
 from .ranks import Genes, current_names, normal_ranks
 from .reference import DIGITS, FEWEST_GENES, Reference, choose_yardstick
 from .relative import Pattern, centred_by_class
@@ -54,7 +55,7 @@ class Training:
     def of(cls, cohort: Cohort, allowed: Bools | None = None, wanted: Bools | None = None) -> Self:
         """Rank `cohort`, using only the `allowed` features, and the `wanted` ones however little they vary."""
         values = cohort.expression.to_numpy()
-        spread = values.std(axis=0)
+        spread = np.sqrt(variances(values))
         names = pd.Index(current_names(cohort.features["symbol"].tolist()))
         varying = np.ptp(values, axis=0) > 0
         if allowed is not None:
@@ -65,7 +66,7 @@ class Training:
         if wanted is not None:
             columns = np.union1d(columns, np.flatnonzero(wanted & varying))
         yardstick = choose_yardstick(values, usable)
-        ranks = normal_ranks(values[:, columns], values[:, yardstick])
+        ranks = normal_ranks(columns_at(values, columns), columns_at(values, yardstick))
         common = names[columns].isin(coding_genes())
         training = cls(cohort, usable, yardstick, columns, ranks, common, pd.factorize(cohort.patients)[0])
         if len(yardstick) < FEWEST_GENES:
@@ -120,12 +121,12 @@ def _best_markers(training: Training, inside: Bools, outside: Bools, moments: Fl
     variance = (squares - means**2).clip(min=0).mean(axis=0)
     merit = difference**2 / (variance + PLATFORM_NOISE**2) * np.where(training.common, 1, UNCOMMON_GENE)
     by_chance = 2 * np.log(len(merit) / BY_CHANCE) * variance * (1 / inside.sum() + 1 / outside.sum())
-    order = np.argsort(-merit)
-    worthy = (difference**2 > by_chance) & (merit > LEAST_MERIT * merit[order[:BEST_FEW]].mean())
-    worthy[order[:BEST_FEW]] = True
-    best = order[worthy[order]][:N_MARKERS]
+    best_few = np.argpartition(-merit, min(BEST_FEW, len(merit) - 1))[:BEST_FEW]
+    worthy = (difference**2 > by_chance) & (merit > LEAST_MERIT * merit[best_few].mean())
+    worthy[best_few] = True
+    best = np.flatnonzero(worthy)[np.argsort(-merit[worthy])[:N_MARKERS]]
 
-    deviations = training.powers[:, best] - np.where(inside[:, None], means[0, best], means[1, best])
+    deviations = columns_at(training.powers, best) - np.where(inside[:, None], means[0, best], means[1, best])
     shares = (inside / inside.sum() + outside / outside.sum()) / 2
     covariance = COVARIANCE_KEPT * (deviations.T * shares) @ deviations
     np.fill_diagonal(covariance, variance[best] + PLATFORM_NOISE**2)
@@ -233,7 +234,7 @@ def _cross_validated(
     scores = np.zeros(len(folds))
     for rest, (best, weights) in zip(rests, by_fold, strict=True):
         if weights.any():
-            ranks = training.ranks[:, best]
+            ranks = columns_at(training.ranks, best)
             scores[~rest] = _score(ranks[~rest], weights, *_contrast(ranks, inside & rest, outside & rest))
     return markers, np.nan_to_num(scores)
 
@@ -299,14 +300,14 @@ def _fit(
 ) -> Discriminant:
     """The discriminant on the given markers and weights. Without `held_out` scores, its own are taken as honest."""
     best, weights = markers
-    ranks = training.ranks[:, best][among]
+    ranks = columns_at(training.ranks, best)[among]
     members = inside[among]
     middles, differences = np.round(_contrast(ranks, members, ~members), DIGITS)
     scores = np.nan_to_num(_score(ranks, weights, middles, differences))
     honest = scores
     if held_out is not None:
         honest = held_out[among]
-    values = training.cohort.expression.to_numpy()[np.ix_(among, training.columns[best])]
+    values = columns_at(training.cohort.expression.to_numpy(), training.columns[best])[among]
     offsets = pd.Series(dtype=float)
     if classes is not None:
         known = classes[among]

@@ -17,16 +17,21 @@ from .catalogue import Catalogue, Sources
 from .contrasts import Design, adjusted, design_for, fit_contrasts, guarded
 from .differential import moderate
 from .groups import Groups, deserves_p_values
-from .gsea import enrichment_scores, sets_to_rank
+from .gsea import enrichment_scores, random_sets, sets_to_rank
 from .set_shift import random_set_p
 from ..typing import Floats, Seed
 
 # %% ../../nbs/stats/pathways.ipynb #7caad424
 def _test_set_scores(design: Design, values: Floats, sets: Catalogue) -> tuple[Floats, Floats]:
     """The t statistic and the p-value of each set's score, groups x sets. `values` is samples x the sets' genes."""
-    used = values[design.rows]
-    standard = (values - used.mean(axis=0)) / used.std(axis=0)
-    scores = standard @ sets.members / sets.terms["set_size"].to_numpy() - standard.mean(axis=1, keepdims=True)
+    is_used = np.isin(np.arange(len(values)), design.rows)
+    weights = is_used / is_used.sum()
+    standard = np.array(values.T, order="C")  # the only copy, with genes in rows as the sparse product reads them
+    standard -= (standard @ weights)[:, None]
+    standard /= np.sqrt(np.einsum("gs,gs,s->g", standard, standard, weights))[:, None]
+    scores = (sets.members.T.tocsr() @ standard).T
+    scores /= sets.terms["set_size"].to_numpy()
+    scores -= standard.mean(axis=0)[:, None]
     fit = fit_contrasts(design, scores)
     with np.errstate(divide="ignore", invalid="ignore"):
         t = fit.difference / np.sqrt(fit.variance / fit.information)
@@ -79,19 +84,22 @@ def pathways(
     """
     design = design_for(cohort, groups, covariates)
     features = cohort.representatives()
-    varies = np.ptp(cohort.expression[features].to_numpy()[design.rows], axis=0) > 0
+    values = cohort.expression.to_numpy()
+    differs = (values != values[design.rows[0]])[design.rows].any(axis=0)
+    varies = differs[cohort.expression.columns.get_indexer(features)]
     sets = sets_to_rank(gene_sets, features.index[varies], smallest, largest)
     genes = cohort.subset(features=features.loc[sets.genes])
     gene_t = moderate(genes, design).t
     set_t, set_p = _test_set_scores(design, genes.expression.to_numpy(), sets)
 
-    seed = int(np.random.default_rng(rng).integers(2**63))  # the same random sets for every group
+    seed = int(np.random.default_rng(rng).integers(2**63))
+    random = random_sets(sets, n_resamples=n_resamples, rng=seed)  # the same for every group
     tables = []
     for row, group in enumerate(design.groups.cat.categories):
         if np.isnan(gene_t[row]).all():
             continue
         scores = np.nan_to_num(gene_t[row], posinf=0, neginf=0)
-        table = enrichment_scores(scores, sets, n_resamples=n_resamples, rng=seed)
+        table = enrichment_scores(scores, sets, random)
         direction = np.sign(table["es"].to_numpy())
         between_samples = np.where(np.sign(set_t[row]) == direction, set_p[row], 1)
         p = np.maximum(between_samples, random_set_p(scores, sets, direction))

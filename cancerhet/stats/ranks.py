@@ -17,6 +17,7 @@ from scipy.special import ndtri
 from ..data.annotation import current_symbols
 from ..data.cohort import Cohort
 from ..data.features import gene_symbols
+from ..data.values import columns_at
 from ..typing import Bools, Floats, Ints
 
 # %% ../../nbs/stats/ranks.ipynb #0ce0ef6e
@@ -75,7 +76,7 @@ def gene_reader(cohort: Cohort) -> GeneReader:
         return _genes_on_platform(tuple(symbols.tolist()))
 
     def measured(columns: Ints) -> Floats:
-        return np.where(imputed[:, columns], np.nan, values[:, columns])
+        return np.where(columns_at(imputed, columns), np.nan, columns_at(values, columns))
 
     def by_symbol(names: np.ndarray) -> Floats:
         codes, known = gene_of_feature()
@@ -95,8 +96,8 @@ def gene_reader(cohort: Cohort) -> GeneReader:
         theirs = current_names(symbols[columns[doubtful]].tolist())
         unnamed = (theirs == "") | (theirs == np.array(genes.features, object)[doubtful])
         by_id[doubtful] = unnamed | (theirs == ours[doubtful])
-        found = np.full((len(values), len(columns)), np.nan)
-        found[:, by_id] = measured(columns[by_id])
+        found = measured(columns.clip(min=0))
+        found[:, ~by_id] = np.nan
         lost = ~by_id & (ours != "")
         if lost.any():
             found[:, lost] = by_symbol(ours[lost])

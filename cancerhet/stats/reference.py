@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['CLEAR_LEVELS', 'FAINT_LEVELS', 'RATIOS_BELOW_ZERO', 'CENTRED', 'N_YARDSTICK', 'FEWEST_GENES', 'FEWEST_TISSUE_GENES',
            'SAME_TISSUE', 'LEEWAY', 'LIKE_PLATFORM', 'OUTLYING', 'OTHER_TISSUES_REACH', 'SHOWS_LEVELS',
-           'FAIR_CORRELATION', 'WIDTH_SLACK', 'MOST_DRIFT', 'MOSTLY', 'DIGITS', 'SAME_MEANS', 'FEWEST_FOR_A_COHORT',
-           'FEW_GENES', 'NO_LEVELS', 'OTHER_TISSUE', 'UNLIKE', 'OTHER_SCALE', 'keeps_levels', 'is_centred',
-           'choose_yardstick', 'Reference', 'Comparison']
+           'FAIR_CORRELATION', 'WIDTH_SLACK', 'MOST_DRIFT', 'MOSTLY', 'MEASURED_TOGETHER', 'DIGITS', 'SAME_MEANS',
+           'FEWEST_FOR_A_COHORT', 'FEW_GENES', 'NO_LEVELS', 'OTHER_TISSUE', 'UNLIKE', 'OTHER_SCALE', 'keeps_levels',
+           'is_centred', 'choose_yardstick', 'Reference', 'Comparison']
 
 # %% ../../nbs/stats/reference.ipynb #96d3661c
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ import pandas as pd
 
 from ..data.cohort import Cohort
 from ..data.tumour_types import tumour_types
+from ..data.values import columns_at
 from .ranks import GeneReader, Genes, current_names, normal_ranks
 from .tissue import tissue_likeness, unit_rows
 from ..typing import Bools, Floats, Ints
@@ -32,7 +33,7 @@ RATIOS_BELOW_ZERO = 0.25  # about half of all log ratios are negative
 def keeps_levels(values: Floats) -> bool:
     """Whether `values` (tumours x genes, NaN where missing) differ between genes as intensities and counts do."""
     ranks = pd.DataFrame(values).rank(axis=1, pct=True)
-    share = ranks.mean().var() / (ranks.stack().var() or 1) - 1 / len(values)
+    share = ranks.mean().var() / (pd.Series(ranks.to_numpy().ravel()).var() or 1) - 1 / len(values)
     if (values < 0).sum() > RATIOS_BELOW_ZERO * np.isfinite(values).sum():
         return bool(share > CLEAR_LEVELS)
     return bool(share > FAINT_LEVELS)
@@ -61,6 +62,7 @@ FAIR_CORRELATION = 0.5  # what one disease reaches across platforms
 WIDTH_SLACK = 1.25  # how far beyond the training tumours' a new one's spread of values may lie
 MOST_DRIFT = 0.3  # in SDs, beyond sampling error: how far another mix of classes moves the typical gene's mean
 MOSTLY = 0.5  # of the tumours
+MEASURED_TOGETHER = 200  # tumours; the steps on more would only take more memory
 DIGITS = 3  # of a stored normal rank
 SAME_MEANS = 0.002  # mean ranks that agree to their stored digits are those of the training cohort itself
 
@@ -140,12 +142,12 @@ class Reference:
             Tumours x classes, which may overlap.
         """
         values = cohort.expression.to_numpy()
-        marks = values[:, yardstick]
+        marks = columns_at(values, yardstick)
         has_levels = keeps_levels(marks)
         names = pd.Index(current_names(cohort.features["symbol"].iloc[candidates].tolist()))
         telling = candidates[names.isin(tumour_types().index) & has_levels]
         columns = np.r_[yardstick, telling]
-        ranks = normal_ranks(values[:, columns], marks)
+        ranks = normal_ranks(columns_at(values, columns), marks)
         on_yardstick = ranks[:, : len(yardstick)]
         correlations = _held_out_correlations(on_yardstick, groups)
         # With levels, the test of tissue admits the unusual tumours, so a failed training array need not set the limit.
@@ -186,8 +188,9 @@ class Reference:
         gaps = [row.tobytes() for row in np.packbits(np.isnan(values), axis=1)]
         patterns = pd.factorize(np.array(gaps, object))[0]
         for pattern in range(patterns.max() + 1):
-            alike = patterns == pattern
-            measures[alike] = self._measure(values[alike], ranks[alike])
+            alike = np.flatnonzero(patterns == pattern)
+            for block in np.array_split(alike, len(alike) // MEASURED_TOGETHER + 1):
+                measures[block] = self._measure(values[block], ranks[block])
         return Comparison(self, marks, ranks[:, : self.n_yardstick], dict(zip(_MEASURES, measures.T, strict=True)))
 
     def _measure(self, values: Floats, ranks: Floats) -> Floats:
@@ -203,7 +206,7 @@ class Reference:
         likeness = np.full(len(values), np.nan)
         if len(telling) >= FEWEST_TISSUE_GENES:
             columns = self.n_yardstick + telling
-            likeness = tissue_likeness(values[:, columns], self._profiles[:, columns], self._types[:, telling])
+            likeness = tissue_likeness(columns_at(values, columns), self._profiles[:, columns], self._types[:, telling])
             leeway = np.where(with_levels < LIKE_PLATFORM, LEEWAY / np.sqrt(len(telling)), 0)
             likeness = likeness.max(axis=1) + leeway
         excess = ((ranks[:, marks] - nearest).var(axis=1) - self.variance).clip(min=0)

@@ -56,7 +56,7 @@ def _allowed(cohort: Cohort, genes: Collection[str] | None) -> Bools | None:
         return None
     symbols = pd.Index(current_names(cohort.features["symbol"].tolist()))
     allowed = symbols.isin(set(current_names(list(genes))) - {""}) | cohort.expression.columns.isin(list(genes))
-    if not np.ptp(cohort.expression.to_numpy()[:, allowed], axis=0).any():
+    if not np.ptp(cohort.expression.to_numpy(), axis=0)[allowed].any():
         raise InputError(f"The two cohorts share no gene that varies in {cohort.name}. Do both have gene symbols?")
     return np.asarray(allowed)
 
