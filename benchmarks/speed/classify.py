@@ -1,12 +1,16 @@
-"""CPU time to classify one tumour in a warm process."""
+"""CPU time to classify one tumour in a warm process.
+
+The first tumour from a platform has its gene names brought up to date, and later ones find that done.
+"""
 
 import time
 
 import cancerhet as ch
 from benchmarks.classes import cohort_named, rules_of
 from benchmarks.studies import shared_folder
+from cancerhet.stats import ranks
 
-REPEATS = 30
+N_TUMOURS = 10
 PAIRS = [
     ("aml_verhaak", "aml_balgobind"),
     ("colorectal_tcga_counts", "colorectal_sveen_gse24550"),
@@ -16,19 +20,26 @@ PAIRS = [
 ]
 
 
+def milliseconds(rules, tumours):
+    start = time.process_time()
+    for tumour in tumours:
+        rules.classify(tumour)
+    return 1000 * (time.process_time() - start) / len(tumours)
+
+
 def run():
     for source, target in [("breast_duke", "breast_duke"), *(PAIRS if shared_folder() else [])]:
         rules = rules_of(source)
         cohort = cohort_named(target)
-        tumour = ch.Cohort(cohort.expression.head(1), features=cohort.features)
-        rules.classify(tumour)
-        start = time.process_time()
-        for _ in range(REPEATS):
-            rules.classify(tumour)
-        milliseconds = 1000 * (time.process_time() - start) / REPEATS
+        warming, first, *later = (
+            ch.Cohort(cohort.expression.iloc[[row]], features=cohort.features) for row in range(N_TUMOURS)
+        )
+        rules.classify(warming)
+        ranks._genes_on_platform.cache_clear()
         yield {
             "learned on": source,
             "subtypes": len(rules.subtypes),
-            "features read": tumour.expression.shape[1],
-            "ms": milliseconds,
+            "features read": first.expression.shape[1],
+            "first of its platform (ms)": milliseconds(rules, [first]),
+            "later ones (ms)": milliseconds(rules, later),
         }

@@ -1,6 +1,9 @@
 """`differential` against limma, and `gsea` against GSEApy.
 
 limma is not on conda-forge, so it is taken from the system's R, such as Debian's r-bioc-limma and r-cran-jsonlite.
+
+fgsea is on neither. GSEApy runs fgsea's algorithm as its "multilevel" method, which is about ten times faster than its
+default. It is told to stop at p = 0.001, where our 1,000 random sets stop too. It takes about 4 GB.
 """
 
 import numpy as np
@@ -21,8 +24,8 @@ GSEAPY = """import gseapy, pandas
 sets = dict(zip(names.tolist(), (part.tolist() for part in np.split(members, ends[:-1]))))
 ranking = pandas.Series(scores, symbols.tolist())
 def job():
-    table = gseapy.prerank(ranking, sets, min_size=15, max_size=500, permutation_num=1000, threads=1, outdir=None).res2d
-    return dict(zip(table["Term"], table["NES"]))
+    table = gseapy.prerank(ranking, sets, permutation_num=1000, method="multilevel", eps=1e-3, threads=1).res2d
+    return table.set_index("Term")[["ES", "NES", "NOM p-val"]].astype(float).to_dict()
 """
 
 
@@ -57,8 +60,11 @@ def gsea_row():
         return ch.gsea(ranking, gene_sets=sets)
 
     def agreement(table, theirs):
-        ratios = table.set_index("term")["nes"][list(theirs)] / list(theirs.values())
-        return f"NES differs by {np.abs(ratios - 1).median():.1%} at the median"
+        both = table.join(pd.DataFrame(theirs), on="term", how="inner")
+        es = (both["es"] - both["ES"]).abs().max()
+        nes = (both["nes"] / both["NES"] - 1).abs().median()
+        p = (both["p_independent"] - both["NOM p-val"]).abs().median()
+        return f"in {len(both):,} sets ES differs by at most {es:.0e}; at the median NES by {nes:.1%} and p by {p:.3f}"
 
     peer = python_peer(
         ["gseapy"],
@@ -70,7 +76,7 @@ def gsea_row():
         scores=ranking.to_numpy(),
     )
     job = f"GSEA, {len(sets):,} sets, 1,000 permutations"
-    return compare(job, timed(first_call), "GSEApy", peer, target=2, agreement=agreement)
+    return compare(job, timed(first_call), "GSEApy, multilevel", peer, target=2, agreement=agreement)
 
 
 def run():
