@@ -13,7 +13,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .overlaps import STRIP, as_bits, close_to, overlap, rows_to_add, strip_tables
+from cancerhet.genesets.overlaps import (
+    STRIP,
+    WORDS,
+    aligned_rows,
+    as_bits,
+    close_to,
+    overlap,
+    rows_to_add,
+    share_enough,
+    strip_tables,
+)
 from ..stats.distinct import without_repeats
 from ..stats.kernels import njit
 from ..typing import Floats, Ints
@@ -115,28 +125,51 @@ def _prune(links: Ints, count: int, n_genes: int) -> int:
 
 # %% ../../nbs/genesets/partitions.ipynb #6d95a19d
 class _Block(NamedTuple):
-    """Rising `sizes`, the largest distance wanted at each (`caps`), and how far each is `away` from the `middle`."""
+    """Rising `sizes`, the largest distance wanted at each (`caps`), and how far each is `away` from the `middle`.
+
+    Each size has a `nearest` one of the `checkpoints`. Two genes that are at most d apart at that size share at least
+    `assured` less d samples at its checkpoint.
+    """
 
     sizes: Ints
     caps: Ints
     away: Ints
     middle: int
+    checkpoints: Ints
+    nearest: Ints
+    assured: Ints
 
 
 class _Genes(NamedTuple):
     """The genes in the order of their visit. `rows` gives each one's row in `entry` and `order`.
 
-    `bits` has their partitions at the middle size, and `empty` the empty places of those. The samples that enter within
-    the block lie in `order` from `first` up to `last`.
+    `bits` has their partitions at the smallest size, and `versions` their first samples in `order` at each checkpoint.
+    The samples that enter within the block lie in `order` from `first` up to `last`.
     """
 
     rows: Ints
     entry: Ints
     order: Ints
     bits: Ints
-    empty: Ints
+    versions: Ints
     first: Ints
     last: Ints
+
+
+@njit(nogil=True)
+def _fill_versions(genes: _Genes, checkpoints: Ints) -> None:
+    bits = np.empty(genes.bits.shape[1], np.uint64)
+    for gene, row in enumerate(genes.rows):
+        for word in range(len(bits)):
+            bits[word] = genes.bits[gene, word]
+        taken = np.int64(genes.first[gene])
+        for version, size in enumerate(checkpoints):
+            for place in range(np.uint64(taken), np.uint64(size)):
+                sample = np.uint64(genes.order[row, place])
+                bits[sample >> np.uint64(6)] |= np.uint64(1) << (sample & np.uint64(63))
+            taken = size
+            for word in range(len(bits)):
+                genes.versions[gene, word, version] = bits[word]
 
 
 @njit(nogil=True)
@@ -199,8 +232,8 @@ def _hubs(bits: Ints, need: int) -> Ints:
     return np.asarray(tried[best[distinct[:MOST_HUBS]]])
 
 
-def _plan_visit(bits: Ints, need: int) -> tuple[Ints, Ints, Ints]:
-    """The genes in the order of their visit, the place of each one's hub in that order, and the edges of the strips."""
+def _plan_visit(bits: Ints, need: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """The genes in the order of their visit, each one's home, the places of the hubs, and the strips' edges."""
     hubs = _hubs(bits, need)
     shared = _overlaps(bits, np.arange(len(bits)), hubs)
     homes = shared.argmax(axis=1)
@@ -213,64 +246,74 @@ def _plan_visit(bits: Ints, need: int) -> tuple[Ints, Ints, Ints]:
     crowded = np.bincount(homes[closeness >= need], minlength=len(hubs)) >= STRIP // 2
     breaks = np.unique([0, *(ends - populations)[crowded], *ends[crowded], len(bits)])
     edges = [np.arange(start, end, STRIP) for start, end in pairwise(breaks)]
-    return visit, place[hubs[homes[visit]]], np.concatenate([*edges, [len(bits)]])
+    return visit, homes[visit], place[hubs], np.concatenate([*edges, [len(bits)]])
 
 # %% ../../nbs/genesets/partitions.ipynb #48b34786
 class _Known(NamedTuple):
-    """What the search has found: by size, `counts` rows of `links`; by gene, its hub, `reach` and `horizon`."""
+    """What the search has found: by size, `counts` rows of `links`.
+
+    `reach`, `horizon` and `needs` have a row for each gene, and then those that `bridges` gives for each two `homes`.
+    """
 
     links: Ints
     counts: Ints
     homes: Ints
+    bridges: Ints
     reach: Ints
     horizon: Ints
+    needs: Ints
 
 
 @njit(nogil=True, inline="always")
-def _note_match(known: _Known, k: int, gene: int, other: int, distance: int) -> None:
-    """Add a match at the `k`th size. Within one home, it may shorten the reach of either gene."""
+def _note_match(known: _Known, k: int, gene: int, other: int, bridge: int, distance: int) -> None:
+    """Add a match at the `k`th size. It closes a ring with three reaches, so the longest may go the other way round."""
     row = np.uint64(known.counts[k])
     known.links[k, row, 0] = gene
     known.links[k, row, 1] = other
     known.links[k, row, 2] = distance
     known.counts[k] += 1
-    if known.homes[gene] == known.homes[other]:
-        through_both = max(distance, min(known.reach[gene, k], known.reach[other, k]))
-        known.reach[gene, k] = min(known.reach[gene, k], through_both)
-        known.reach[other, k] = min(known.reach[other, k], through_both)
-
-
-@njit(nogil=True, inline="always")
-def _renew_horizon(known: _Known, block: _Block, gene: int) -> None:
-    horizon = -1
-    for k in range(len(block.sizes)):
-        horizon = max(horizon, known.reach[gene, k] - 1 + block.away[k])
-    known.horizon[gene] = horizon
+    own = known.reach[gene, k]
+    others = known.reach[other, k]
+    between = known.reach[bridge, k]
+    known.reach[gene, k] = min(own, max(distance, others, between))
+    known.reach[other, k] = min(others, max(distance, own, between))
+    known.reach[bridge, k] = min(between, max(distance, own, others))
 
 
 @njit(nogil=True, _nrt=False)  # it allocates nothing, so numba need not count references, which would double the time
+def _carry_reach(known: _Known, block: _Block, row: int) -> None:
+    """Renew the horizon and the needs of a gene or a bridge."""
+    horizon = -1
+    for version in range(WORDS):
+        known.needs[row, version] = block.checkpoints[version] + 1
+    for k in range(len(block.sizes)):
+        useful = known.reach[row, k] - 1
+        version = block.nearest[k]
+        horizon = max(horizon, useful + block.away[k])
+        known.needs[row, version] = min(known.needs[row, version], block.assured[k] - useful)
+    known.horizon[row] = horizon
+
+
+@njit(nogil=True, _nrt=False)
 def _follow_pairs(genes: _Genes, block: _Block, known: _Known, pairs: Ints, gains: Ints) -> None:
     smallest = block.sizes[0]
     for pair in range(len(pairs)):
         gene = pairs[pair, 0]
         other = pairs[pair, 1]
-        shared = overlap(genes.bits, gene, other)
-        at_least_apart = block.middle - shared - genes.empty[gene] - genes.empty[other]
-        together = known.homes[gene] == known.homes[other]
-        if together and at_least_apart > max(known.horizon[gene], known.horizon[other]):
+        bridge = known.bridges[known.homes[gene], known.homes[other]]
+        if not share_enough(genes.versions, gene, other, known.needs, (gene, other, bridge)):
             continue
         _count_gains(genes, gene, other, smallest, gains)
-        at_smallest = shared - gains[block.middle - smallest]
+        at_smallest = overlap(genes.bits, gene, other)
         matched = False
         for k in range(len(block.sizes)):
             distance = block.sizes[k] - at_smallest - gains[np.uint64(block.sizes[k] - smallest)]
-            useful = max(known.reach[gene, k], known.reach[other, k]) if together else block.caps[k] + 1
-            if distance < useful:
-                _note_match(known, k, gene, other, distance)
+            if distance < max(known.reach[gene, k], known.reach[other, k], known.reach[bridge, k]):
+                _note_match(known, k, gene, other, bridge, distance)
                 matched = True
-        if matched and together:
-            _renew_horizon(known, block, gene)
-            _renew_horizon(known, block, other)
+        if matched:
+            for row in (gene, other, bridge):
+                _carry_reach(known, block, row)
 
 
 @njit(nogil=True)
@@ -311,8 +354,9 @@ def _screen_strips(screen: _Screen, known: _Known, strip: int, first: int, last:
         if n_pairs + STRIP > len(pairs):
             return n_pairs, gene
         limit = screen.widest
-        if one_home and known.homes[gene] == known.homes[start]:
-            limit = max(known.horizon[gene], strip_horizon)
+        if one_home:
+            bridge = known.bridges[known.homes[gene], known.homes[start]]
+            limit = max(known.horizon[gene], known.horizon[bridge], strip_horizon)
         for k in range(close_to(table, screen.rows, gene, screen.n_picks, screen.n_picks - limit, screen.found)):
             pairs[n_pairs, 0] = gene
             pairs[n_pairs, 1] = start + screen.found[k]
@@ -341,7 +385,47 @@ def _block_of(sizes: Ints, caps: Ints) -> _Block:
     middles = np.arange(sizes[0], sizes[-1] + 1)
     widths = (caps + np.abs(sizes - middles[:, None])).max(axis=1)
     middle = int(middles[widths.argmin()])
-    return _Block(sizes, caps, np.abs(sizes - middle), middle)
+    checkpoints = middles[(2 * np.arange(WORDS) + 1) * len(middles) // (2 * WORDS)]
+    nearest = np.abs(sizes[:, None] - checkpoints).argmin(axis=1)
+    assured = checkpoints[nearest] - np.abs(sizes - checkpoints[nearest])
+    return _Block(sizes, caps, np.abs(sizes - middle), middle, checkpoints, nearest.astype(np.uint8), assured)
+
+
+def _genes_of(ranks: Ranks, block: _Block, visit: Ints, bits: Ints) -> _Genes:
+    genes = _Genes(
+        rows=visit.astype(np.uint32),  # an unsigned index needs no check for counting from the end
+        entry=ranks.entry,
+        order=ranks.order,
+        bits=bits[visit],
+        versions=aligned_rows(*bits.shape),
+        first=_n_entered(ranks.entry, ranks.order, visit, block.sizes[0]),
+        last=_n_entered(ranks.entry, ranks.order, visit, block.sizes[-1]),
+    )
+    _fill_versions(genes, block.checkpoints)
+    return genes
+
+
+def _nothing_known(block: _Block, homes: Ints, hubs: Ints) -> _Known:
+    """The start of a search, where a hub reaches itself and all else is beyond the caps."""
+    n_genes = len(homes)
+    bridges = np.arange(len(hubs) ** 2, dtype=np.uint32).reshape(len(hubs), -1) + n_genes
+    n_rows = n_genes + bridges.size
+    known = _Known(
+        links=np.empty((len(block.sizes), LINKS_PER_GENE * n_genes + PAIRS_AT_ONCE, 3), np.int32),
+        counts=np.zeros(len(block.sizes), np.int64),
+        homes=homes.astype(np.uint8),
+        bridges=np.minimum(bridges, bridges.T),
+        reach=np.tile((block.caps + 1).astype(np.int16), (n_rows, 1)),
+        horizon=np.empty(n_rows, np.int16),
+        needs=aligned_rows(n_rows).view(np.int64),
+    )
+    _carry_reach(known, block, np.uint32(0))
+    known.horizon[:] = known.horizon[0]
+    known.needs[:] = known.needs[0].copy()
+    for row in np.r_[hubs, bridges.diagonal()].astype(np.uint32):
+        known.reach[row] = 0
+        _carry_reach(known, block, row)
+    return known
 
 
 def _screen_of(ranks: Ranks, block: _Block, visit: Ints, edges: Ints) -> _Screen:
@@ -372,30 +456,14 @@ def spanning_forests(ranks: Ranks, sizes: Ints, caps: Ints) -> list[Ints]:
         For each size, the rows (gene, gene, distance) of its forest, closest first.
     """
     block = _block_of(sizes, caps)
-    bits = as_bits(ranks.entry <= block.middle)
-    need = block.middle - int(block.caps.min())
-    visit, homes, edges = _plan_visit(bits, need)
-    n_genes = len(visit)
-    genes = _Genes(
-        rows=visit.astype(np.uint32),  # an unsigned index needs no check for counting from the end
-        entry=ranks.entry,
-        order=ranks.order,
-        bits=bits[visit],
-        empty=block.middle - _n_entered(ranks.entry, ranks.order, visit, block.middle).astype(np.int16),
-        first=_n_entered(ranks.entry, ranks.order, visit, block.sizes[0]),
-        last=_n_entered(ranks.entry, ranks.order, visit, block.sizes[-1]),
-    )
+    bits = as_bits(ranks.entry <= int(block.sizes[0]))
+    visit, homes, hubs, edges = _plan_visit(bits, int(block.sizes[0] - block.caps[0]))
+    genes = _genes_of(ranks, block, visit, bits)
     screen = _screen_of(ranks, block, visit, edges)
-    known = _Known(
-        links=np.empty((len(sizes), LINKS_PER_GENE * n_genes + PAIRS_AT_ONCE, 3), np.int32),
-        counts=np.zeros(len(sizes), np.int64),
-        homes=homes,
-        reach=np.tile((block.caps + 1).astype(np.int16), (n_genes, 1)),
-        horizon=np.full(n_genes, screen.widest, np.int16),
-    )
+    known = _nothing_known(block, homes, hubs)
+    n_genes = len(visit)
     places = np.arange(n_genes)
-    known.reach[homes == places] = 0
-    to_hubs = np.column_stack([places, homes])[homes != places]
+    to_hubs = np.column_stack([places, hubs[homes]])[hubs[homes] != places]
     _follow(genes, block, known, to_hubs.astype(np.uint32))
     _match(genes, block, screen, known, np.empty((PAIRS_AT_ONCE, 2), np.uint32))
 
