@@ -15,9 +15,9 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
-from scipy.stats import rankdata
 
 from .grid import Grid, chance_distance, enumerate_instances
+from .partitions import Ranks
 from ..stats.distinct import without_repeats
 from ..stats.kernels import njit
 from ..typing import Floats, Ints
@@ -200,7 +200,8 @@ TIE_DIGITS = 10  # so that the order of the columns cannot break a tie through r
 def _likeness(values: Floats, cores: list[Ints], ranked: dict[int, Floats]) -> tuple[Floats, Floats]:
     """The likeness of each two cores, and the mean rank correlation within each. `ranked` keeps ranks between calls."""
     new = sorted(set(np.concatenate(cores).tolist()) - ranked.keys())
-    ranks = rankdata(values.T[new], axis=1) - (len(values) + 1) / 2
+    part = values[:, new]
+    ranks = np.subtract(Ranks.of(-part).entry, Ranks.of(part).entry, dtype=float)  # samples below, less samples above
     ranks /= np.linalg.norm(ranks, axis=1, keepdims=True)
     ranked.update(zip(new, ranks, strict=True))
     means = np.array([np.mean([ranked[feature] for feature in core.tolist()], axis=0) for core in cores])

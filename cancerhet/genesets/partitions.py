@@ -265,13 +265,18 @@ class _Known(NamedTuple):
 
 
 @njit(nogil=True, inline="always")
-def _note_match(known: _Known, k: int, gene: int, other: int, bridge: int, distance: int) -> None:
-    """Add a match at the `k`th size. It closes a ring with three reaches, so the longest may go the other way round."""
-    row = np.uint64(known.counts[k])
-    known.links[k, row, 0] = gene
-    known.links[k, row, 1] = other
-    known.links[k, row, 2] = distance
+def _note_match(known: _Known, k: int, one_row: int, other_row: int, distance: int) -> None:
+    """Add a match at the `k`th size to the links."""
+    link = np.uint64(known.counts[k])
+    known.links[k, link, 0] = one_row
+    known.links[k, link, 1] = other_row
+    known.links[k, link, 2] = distance
     known.counts[k] += 1
+
+
+@njit(nogil=True, inline="always")
+def _shorten_reach(known: _Known, k: int, gene: int, other: int, bridge: int, distance: int) -> None:
+    """A match at the `k`th size closes a ring with three reaches, so the longest may go the other way round."""
     own = known.reach[gene, k]
     others = known.reach[other, k]
     between = known.reach[bridge, k]
@@ -309,7 +314,8 @@ def _follow_pairs(genes: _Genes, block: _Block, known: _Known, pairs: Ints, gain
         for k in range(len(block.sizes)):
             distance = block.sizes[k] - at_smallest - gains[np.uint64(block.sizes[k] - smallest)]
             if distance < max(known.reach[gene, k], known.reach[other, k], known.reach[bridge, k]):
-                _note_match(known, k, gene, other, bridge, distance)
+                _note_match(known, k, genes.rows[gene], genes.rows[other], distance)
+                _shorten_reach(known, k, gene, other, bridge, distance)
                 matched = True
         if matched:
             for row in (gene, other, bridge):
@@ -466,10 +472,5 @@ def spanning_forests(ranks: Ranks, sizes: Ints, caps: Ints) -> list[Ints]:
     to_hubs = np.column_stack([places, hubs[homes]])[hubs[homes] != places]
     _follow(genes, block, known, to_hubs.astype(np.uint32))
     _match(genes, block, screen, known, np.empty((PAIRS_AT_ONCE, 2), np.uint32))
-
-    forests = []
-    for links, count in zip(known.links, known.counts, strict=True):
-        forest = links[: _prune(links, count, n_genes)].copy()
-        forest[:, :2] = visit[forest[:, :2]]
-        forests.append(forest)
-    return forests
+    lengths = [_prune(links, count, n_genes) for links, count in zip(known.links, known.counts, strict=True)]
+    return [links[:length].copy() for links, length in zip(known.links, lengths, strict=True)]
