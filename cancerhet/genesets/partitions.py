@@ -319,7 +319,7 @@ def _follow_pairs(genes: _Genes, block: _Block, known: _Known, pairs: Ints, gain
                 matched = True
         if matched:
             for row in (gene, other, bridge):
-                _carry_reach(known, block, row)
+                _carry_reach(known, block, int(row))
 
 
 @njit(nogil=True)
@@ -425,10 +425,10 @@ def _nothing_known(block: _Block, homes: Ints, hubs: Ints) -> _Known:
         horizon=np.empty(n_rows, np.int16),
         needs=aligned_rows(n_rows).view(np.int64),
     )
-    _carry_reach(known, block, np.uint32(0))
+    _carry_reach(known, block, 0)
     known.horizon[:] = known.horizon[0]
     known.needs[:] = known.needs[0].copy()
-    for row in np.r_[hubs, bridges.diagonal()].astype(np.uint32):
+    for row in [*hubs.tolist(), *bridges.diagonal().tolist()]:
         known.reach[row] = 0
         _carry_reach(known, block, row)
     return known
