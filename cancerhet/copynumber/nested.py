@@ -67,9 +67,12 @@ def placements(scores: Singles, is_case: Bools, folds: Ints) -> Floats:
 def inner_aucs(task: Task, is_case: Bools, folds: Ints) -> Floats:
     """Folds x candidates x costs: for each fold, the cross-validated AUC among the other folds."""
     total = np.zeros((FOLDS, len(CANDIDATES) * len(COSTS)))
-    for first, second in combinations(range(FOLDS), 2):
-        hidden = (folds == first) | (folds == second)
-        scores = np.vstack([task.held_out(candidate, is_case, hidden) for candidate in CANDIDATES])
+    pairs = list(combinations(range(FOLDS), 2))
+    splits = [(folds == first) | (folds == second) for first, second in pairs]
+    # A candidate takes all splits in a row, so that its table stays in the processor's cache.
+    held_out = [[task.held_out(candidate, is_case, hidden) for hidden in splits] for candidate in CANDIDATES]
+    for (first, second), hidden, *by_candidate in zip(pairs, splits, *held_out, strict=True):
+        scores = np.vstack(by_candidate)
         for outer, inner in ((first, second), (second, first)):
             tested = folds[hidden] == inner
             of_cases = scores.compress(tested & is_case[hidden], axis=1)

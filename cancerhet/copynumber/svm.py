@@ -85,12 +85,12 @@ def _solve_ridge(squares: Singles, ridge: float, sums: Singles) -> Singles:
     p = len(sums)
     lower = np.empty((p, p), dtype=np.float32)
     weights = np.empty(p, dtype=np.float32)
-    for i in range(p):
-        for j in range(i):
-            lower[i, j] = (squares[i, j] - _inner(lower[i], lower[j], j)) / lower[j, j]
+    for j in range(p):  # column by column, where no cell waits for the one before it
         # Only rounding error could take a pivot below the ridge.
-        lower[i, i] = (ridge + max(squares[i, i] - _inner(lower[i], lower[i], i), 0.0)) ** 0.5
-        weights[i] = (sums[i] - _inner(lower[i], weights, i)) / lower[i, i]
+        lower[j, j] = (ridge + max(squares[j, j] - _inner(lower[j], lower[j], j), 0.0)) ** 0.5
+        weights[j] = (sums[j] - _inner(lower[j], weights, j)) / lower[j, j]
+        for i in range(j + 1, p):
+            lower[i, j] = (squares[i, j] - _inner(lower[i], lower[j], j)) / lower[j, j]
     for i in range(p - 1, -1, -1):
         weights[i] /= lower[i, i]
         for k in range(i):

@@ -319,7 +319,7 @@ def _follow_pairs(genes: _Genes, block: _Block, known: _Known, pairs: Ints, gain
                 matched = True
         if matched:
             for row in (gene, other, bridge):
-                _carry_reach(known, block, int(row))
+                _carry_reach(known, block, row)
 
 
 @njit(nogil=True)
@@ -425,10 +425,11 @@ def _nothing_known(block: _Block, homes: Ints, hubs: Ints) -> _Known:
         horizon=np.empty(n_rows, np.int16),
         needs=aligned_rows(n_rows).view(np.int64),
     )
-    _carry_reach(known, block, 0)
-    known.horizon[:] = known.horizon[0]
-    known.needs[:] = known.needs[0].copy()
-    for row in [*hubs.tolist(), *bridges.diagonal().tolist()]:
+    at_home = np.r_[hubs, bridges.diagonal()].astype(np.uint32)
+    _carry_reach(known, block, at_home[0])  # while it is still like every other row
+    known.horizon[:] = known.horizon[at_home[0]]
+    known.needs[:] = known.needs[at_home[0]].copy()
+    for row in at_home:
         known.reach[row] = 0
         _carry_reach(known, block, row)
     return known

@@ -23,7 +23,8 @@ from ..data.options import listed
 from .names import MARKERS
 from .outcome import Outcome
 from .sets import Enumeration
-from ..stats.cox import cox
+from ..stats.cox import cox, fit_cox, units_of, wald_columns
+from ..stats.logrank import Timeline
 from ..stats.resampling import p_value, resample
 from ..stats.signatures import random_signature_rank, random_signature_z
 from ..typing import Bools, Floats, Seed
@@ -55,11 +56,7 @@ def split_z(outcome: Outcome, scores: Floats, split: str = "median") -> Floats:
     if split == "median":
         return outcome.z(scores > middle)
     top = scores >= high
-    outer = top | (scores <= low)
-    z = np.empty(scores.shape[1])
-    for column, tested in enumerate(outer.T):
-        (z[column],) = outcome.subset(tested).z(top[tested, column, None])
-    return z
+    return outcome.z_among(top, top | (scores <= low))
 
 
 def stratum_levels(cohort: Cohort, stratifier: str | None) -> pd.Series:
@@ -145,8 +142,13 @@ class SetSurvival:
 
 def _last_term(outcome: Outcome, *terms: pd.Series) -> pd.Series:
     """The row of the last of `terms` in a Cox model with the covariates. It is NaN if the others determine it."""
-    design = pd.DataFrame(np.column_stack([outcome.terms, *terms]), outcome.patients).add_prefix("term")
-    return cox(outcome.survival, design).iloc[-1]
+    design = np.column_stack([outcome.terms, *terms])
+    units = units_of(design)
+    if (units > 0).all() and design.shape[1] < outcome.event.sum():
+        fit = fit_cox(Timeline(outcome.time, outcome.event), design / units)
+        if not fit.infinite.any():  # as usual; the tables of `cox` would take several times as long as the fit
+            return pd.Series(wald_columns(fit.beta[-1] / units[-1], fit.errors[-1] / units[-1]))
+    return cox(outcome.survival, pd.DataFrame(design, outcome.patients).add_prefix("term")).iloc[-1]
 
 
 def _cox_columns(found: Enumeration, cohort: Cohort, outcome: Outcome) -> pd.DataFrame:

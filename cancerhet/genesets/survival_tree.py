@@ -31,9 +31,12 @@ _Path = tuple[tuple[int, bool], ...]  # the column of each set on the way to a l
 
 def _grow(members: Bools, outcome: Outcome, depth: int, min_leaf: int, path: _Path = ()) -> Iterator[_Path]:
     """The path to each leaf."""
+    if len(path) == depth:
+        yield path
+        return
     counts = members.sum(axis=0)
     allowed = np.minimum(counts, len(members) - counts) >= min_leaf
-    if len(path) == depth or not allowed.any():
+    if not allowed.any():
         yield path
         return
     strength = np.where(allowed, np.abs(outcome.z(members)), 0)
@@ -129,12 +132,11 @@ class SurvivalTree:
         return f"<p>{escape(self.sentence())}</p>{self.table.round(2).to_html()}"
 
 
-def _held_out(members: Bools, fits: list[Outcome], folds: Ints, depth: int, min_leaf: int) -> Floats:
-    """Each patient's risk by the tree of the other folds. `fits` has, for each fold, the outcome fitted without it."""
+def _held_out(members: Bools, trainings: list[Outcome], folds: Ints, depth: int, min_leaf: int) -> Floats:
+    """Each patient's risk by the tree of the other folds. `trainings` has, for each fold, the outcome of the others."""
     risk = np.empty(len(members))
-    for fold, outcome in enumerate(fits):
+    for fold, training in enumerate(trainings):
         train = folds != fold
-        training = outcome.subset(train)
         leaves = _leaf_of(members, list(_grow(members[train], training, depth, min_leaf)))
         risk[~train] = _risks(leaves[train], training)[leaves[~train]]
     return risk
@@ -219,14 +221,15 @@ def survival_tree(
     folds = np.empty(n, dtype=int)
     folds[np.lexsort((generator.random(n), outcome.event))] = np.arange(n) % N_FOLDS
     fits = [outcome.fitted_to(folds != fold) for fold in range(N_FOLDS)]
+    trainings = [fit.subset(folds != fold) for fold, fit in enumerate(fits)]
 
     def statistic(risk: Floats) -> float:
         return float(outcome.z(np.log(risk)[:, None], folds)[0])
 
     def shuffled(generator: np.random.Generator) -> float:
-        return statistic(_held_out(generator.permutation(high), fits, folds, depth, min_leaf))
+        return statistic(_held_out(generator.permutation(high), trainings, folds, depth, min_leaf))
 
-    held_out_risk = _held_out(high, fits, folds, depth, min_leaf)
+    held_out_risk = _held_out(high, trainings, folds, depth, min_leaf)
     null = resample(shuffled, n_resamples, rng=generator, description="Survival trees")
 
     paths = list(_grow(high, outcome, depth, min_leaf))
