@@ -146,9 +146,9 @@ def test_awkward_ids_stay_text(first):
         (["--out", "small.tsv"], "Cannot write"),
     ],
 )
-def test_bad_input_is_one_line_before_any_kernel(first, data, words, cause, capsys, monkeypatch):
+def test_bad_input_is_one_line_before_the_notebook_runs(first, data, words, cause, capsys, monkeypatch):
     monkeypatch.chdir(data)
-    monkeypatch.setattr("papermill.execute_notebook", lambda *_, **__: pytest.fail("a kernel was started"))
+    monkeypatch.setattr("papermill.execute_notebook", lambda *_, **__: pytest.fail("the notebook was run"))
     before = contents(first)
     capsys.readouterr()
     assert run("report", "--parameters", first / "run.json", *words) == 2
@@ -160,6 +160,8 @@ def test_bad_input_is_one_line_before_any_kernel(first, data, words, cause, caps
 def test_the_record_repeats_the_run_on_two_cores(first, tmp_path):
     assert run("report", "--parameters", first / "run.json", "--jobs", 2, "--out", tmp_path) == 0
     assert contents(tmp_path / "tables") == contents(first / "tables")
+    assert contents(tmp_path / "figures") == contents(first / "figures")
+    assert (tmp_path / "report.html").read_bytes() == (first / "report.html").read_bytes()
 
 
 def test_a_record_names_its_report_and_the_inputs_that_changed(first, data, tmp_path, capsys, monkeypatch):

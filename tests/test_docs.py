@@ -135,7 +135,8 @@ def reader(files, geo, tmp_path, monkeypatch):
     cohort = ch.Cohort(files.values, files.clinical, time="time_months", event="event")
     amplified = Condition.on_values(cohort, MARKERS, np.ones(10), files.values[MARKERS].sum(axis=1).mean())
 
-    def kernel(name, parameters, staging, *_):
+    def kernel(name, parameters, *_):
+        staging = runner.staging_path(Path(parameters["out"]))
         ch.Rules.learned(cohort, [Rule("SG01", "discrete", [amplified])]).save(staging / "rules.json")
         return nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(f"# {name}")])
 
@@ -143,6 +144,7 @@ def reader(files, geo, tmp_path, monkeypatch):
         runner.run_report(name, parameters)
 
     monkeypatch.setattr(runner, "_execute", kernel)
+    monkeypatch.setattr(runner.Kernel, "start", lambda self: None)
     monkeypatch.setattr(batch, "run_isolated", in_this_process)
     runner.run_report("subgroups", {"expression": "expression.tsv"})
     objects = {"expression": files.values, "clinical": files.clinical, "adata": anndata.AnnData(files.values)}

@@ -54,13 +54,15 @@ def tables(planted, tmp_path, monkeypatch):
     rules.save("rules.json")
     names = ["scores"]
 
-    def kernel(name, parameters, staging, *_):
+    def kernel(name, parameters, *_):
+        staging = runner.staging_path(Path(parameters["out"]))
         (staging / "tables").mkdir()
         for table in names:
             values.T.add(len(names)).to_csv(staging / f"tables/{table}.tsv", sep="\t")
         return nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(f"# {name} {names}")])
 
     monkeypatch.setattr(runner, "_execute", kernel)
+    monkeypatch.setattr(runner.Kernel, "start", lambda self: None)
     return names
 
 

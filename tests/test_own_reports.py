@@ -85,7 +85,7 @@ def test_a_notebook_of_ones_own_takes_its_own_parameters_and_repeats():
         ("expression = open('x')", "", "plain default"),
     ],
 )
-def test_bad_input_exits_2_before_a_kernel_starts(parameters, options, message, monkeypatch, capsys):
+def test_bad_input_exits_2_before_the_notebook_runs(parameters, options, message, monkeypatch, capsys):
     monkeypatch.delattr(runner, "_execute")
     write(parameters, "%load_ext autoreload\nimport cancerhet as ch\nch.read_cohort(expression)")
     assert status(f"cancerhet report 'My Report.ipynb' {options}") == 2

@@ -16,7 +16,6 @@ from itertools import chain
 from pathlib import Path
 from zipfile import BadZipFile
 
-import pandas as pd
 from python_calamine import CalamineError
 
 from .errors import InputError, Note, quoted
@@ -100,6 +99,8 @@ def _split_lines(pieces: Iterable[str]) -> list[str]:
 
 def _first_sheet(file: Path, limit: Limit, notes: list[Note]) -> str:
     """The first sheet with room for a table, which passes over a sheet of notes, or else the largest."""
+    import pandas as pd  # slow to import, and the command line needs `reading` before it can start a kernel
+
     check_workbook(file)
     sheets = {}
     with pd.ExcelFile(file, engine="calamine") as book:

@@ -26,17 +26,26 @@ def _cell(value: Any) -> Any:
     return value
 
 
+_FLOAT_FORMAT = "%.6g"
+
+
 def _cells(column: pd.Series) -> pd.Series:
+    if column.dtype == np.float64:  # to_csv would give the same text, in three times as long
+        texts = [_FLOAT_FORMAT % value for value in column.tolist()]
+        return pd.Series(texts, column.index, object).where(column.notna())
     if column.dtype.kind in "iuf":
         return column
-    return column.astype(object).map(_cell)
+    values = column.astype(object)
+    if pd.api.types.infer_dtype(values) == "string":  # a long table repeats its names
+        return values.map({text: _cell(text) for text in values.dropna().unique()})
+    return values.map(_cell)
 
 
 def write_table(table: pd.DataFrame, path: str | Path | TextIO) -> None:
     """Write a tab-separated table whose text cannot act as a spreadsheet formula. A bare row count is left out."""
     flat = table.reset_index(drop=only_counts_rows(table), allow_duplicates=True).apply(_cells)
     flat.columns = [_cell(name) for name in flat.columns]
-    flat.to_csv(path, sep="\t", index=False, float_format="%.6g", na_rep="NA", lineterminator="\n")
+    flat.to_csv(path, sep="\t", index=False, float_format=_FLOAT_FORMAT, na_rep="NA", lineterminator="\n")
 
 
 def only_counts_rows(table: pd.DataFrame) -> bool:

@@ -58,10 +58,13 @@ def plot_split(
         width = edges[1] - edges[0]
         edges = np.append(edges, edges[-1] + width) - (edges[0] - cut) % width
     labels = [f"others ({(~inside).sum()})", f"subgroup ({inside.sum()})"]
-    ax.hist([score[~inside], score[inside]], edges.tolist(), stacked=True, color=[OUTSIDE, colour], label=labels)
+    n_outside = np.histogram(score[~inside], edges)[0]
+    n_all = np.histogram(score, edges)[0]
+    ax.stairs(n_outside, edges, fill=True, color=OUTSIDE, linewidth=0, label=labels[0])
+    ax.stairs(n_all, edges, baseline=n_outside, fill=True, color=colour, linewidth=0, label=labels[1])
     top = ax.get_ylim()[1]
-    rug_colours = [colour if member else OUTSIDE for member in inside]
-    ax.scatter(score, np.full(len(score), -0.04 * top), marker="|", linewidths=0.6, c=rug_colours)
+    for side, shade in ((score[~inside], OUTSIDE), (score[inside], colour)):
+        ax.plot(side.to_numpy(), np.full(len(side), -0.04 * top), "|", markeredgewidth=0.6, color=shade)
     if cut is not None:
         ax.axvline(cut, ymax=0.82, color="black", linestyle="--", linewidth=1)
     ax.set(xlabel=xlabel, ylabel="Samples", ylim=(-0.09 * top, 1.2 * top))
