@@ -6,6 +6,7 @@
 __all__ = ['LONGEST_SOCKET_FOLDER', 'OBJECTS_BETWEEN_COLLECTIONS', 'POLL', 'TURN', 'Kernel', 'new_kernel']
 
 # %% ../../nbs/reporting/kernel.ipynb #7978ce47
+import gc
 import logging
 import os
 import sys
@@ -63,13 +64,17 @@ TURN = 0.0002  # seconds; at Python's 0.005, each of the kernel's messages would
 
 
 @contextmanager
-def _short_turns() -> Iterator[None]:
-    usual = sys.getswitchinterval()
+def _working_beside_papermill() -> Iterator[None]:
+    """Python's settings for a main thread that has work of its own. The usual ones return afterwards."""
+    turn = sys.getswitchinterval()
+    thresholds = gc.get_threshold()
     sys.setswitchinterval(TURN)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield
     finally:
-        sys.setswitchinterval(usual)
+        sys.setswitchinterval(turn)
+        gc.set_threshold(*thresholds)
 
 
 class Kernel:
@@ -93,7 +98,7 @@ class Kernel:
         options |= {"km": self._manager, "kernel_name": "python3", "language": "python", "progress_bar": False}
         running = self._thread.submit(papermill.execute_notebook, notebook, None, dict(parameters), **options)
         try:
-            with _short_turns():
+            with _working_beside_papermill():
                 while not running.done():
                     if not meanwhile():
                         wait([running], POLL)
@@ -104,8 +109,9 @@ class Kernel:
                 wait([running], POLL)
             self._thread.submit(run_sync(self._manager.end)).result()
         executed = running.result()
-        while meanwhile():
-            pass
+        with _working_beside_papermill():
+            while meanwhile():
+                pass
         return executed
 
 

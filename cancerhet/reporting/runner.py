@@ -105,6 +105,7 @@ def _render_one(name: str, tray: Path | None, pictures: dict[bytes, bytes]) -> b
     """Add a figure from `tray` to `pictures`. Returns whether there was one."""
     if tray is None:
         return False
+    import cancerhet.reporting.page  # noqa: F401  (all that a figure will need, loaded before the first one comes)
     from cancerhet.reporting.figure_files import render_next
 
     try:

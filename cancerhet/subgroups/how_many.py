@@ -13,15 +13,15 @@ from matplotlib.figure import Figure
 
 from ..figures.theme import OUTSIDE, Panels, letter, plain
 from ..stats.settings import SETTINGS
+from .profiles import sides
 from .result import Subgroups
 
 # %% ../../nbs/subgroups/how_many.ipynb #fe3ca75c
 MOST_NAMED = 3  # subtypes on one side of a split
 
 
-def _side(names: str) -> str:
-    n_subtypes = names.count(" + ") + 1
-    return names if n_subtypes <= MOST_NAMED else f"{n_subtypes} subtypes"
+def _side(subtypes: list[str]) -> str:
+    return " + ".join(subtypes) if len(subtypes) <= MOST_NAMED else f"{len(subtypes)} subtypes"
 
 
 def _why_left(stop: pd.Series) -> str:
@@ -46,7 +46,7 @@ def split_evidence(found: Subgroups) -> pd.DataFrame:
         A row for each `split`, with its `outcome` and the columns of `found.tree` from `size` on.
     """
     taken = found.tree.assign(outcome="taken")
-    taken.index = pd.Index([f"{_side(row.members)} | {_side(row.others)}" for row in taken.itertuples()], dtype=object)
+    taken.index = pd.Index([" | ".join(map(_side, sides(split))) for _, split in taken.iterrows()], dtype=object)
     left = found.stops.assign(outcome=[_why_left(stop) for _, stop in found.stops.iterrows()])
     left.index = pd.Index([f"within {name}" for name in left.index], dtype=object)
     columns = ["outcome", "size", "out_of", "verdict", "p_adjusted", "separation", "genes"]

@@ -24,7 +24,7 @@ from ..figures.theme import MUTED, Panels, plain
 from ..stats.design import is_number
 from ..stats.groups import in_natural_order
 from .plots import subtype_colours
-from .profiles import leading_markers, subtype_markers, subtype_profiles
+from .profiles import leading_markers, sides, subtype_markers, subtype_profiles
 from .result import Subgroups
 
 # %% ../../nbs/subgroups/overview.ipynb #8b6c7219
@@ -33,17 +33,13 @@ MOST_GENES_EACH = 12  # for one subtype or row
 ROWS_SHOWN = 5  # in a cohort with one subtype
 
 
-def _sides(split: pd.Series) -> tuple[list[str], list[str]]:
-    return split["members"].split(" + "), split["others"].split(" + ")
-
-
 def _leaves(found: Subgroups) -> list[str]:
     """The subtypes, so that those of each branch are neighbours."""
     leaves = list(in_natural_order(found.subtypes["subtype"]).cat.categories)
     if found.is_judged:
         return leaves
     for _, split in found.tree.iloc[::-1].iterrows():
-        _, others = _sides(split)
+        _, others = sides(split)
         leaves.sort(key=others.__contains__)
     return leaves
 
@@ -156,8 +152,8 @@ def _draw_tree(ax: Axes, found: Subgroups, centres: pd.Series) -> None:
         return
     tops = {frozenset([leaf]): (centre, 0) for leaf, centre in centres.items()}
     for _, split in found.tree.iloc[::-1].iterrows():
-        sides = [frozenset(side) for side in _sides(split)]
-        ends = [tops[side] for side in sides if side in tops]  # a subtype may have no classified tumour
+        branches = [frozenset(side) for side in sides(split)]
+        ends = [tops[side] for side in branches if side in tops]  # a subtype may have no classified tumour
         if not ends:
             continue
         left, left_height = ends[0]
@@ -166,7 +162,7 @@ def _draw_tree(ax: Axes, found: Subgroups, centres: pd.Series) -> None:
         dashes = "solid" if split["verdict"] == "discrete" else "dashed"
         xs = [left, left, right, right]
         ax.plot(xs, [left_height, height, height, right_height], color="0.2", linewidth=1, linestyle=dashes)
-        tops[sides[0] | sides[1]] = ((left + right) / 2, height)
+        tops[branches[0] | branches[1]] = ((left + right) / 2, height)
     ax.set_ylim(bottom=0)
 
 
@@ -194,15 +190,17 @@ def _draw_heatmap(ax: Axes, values: pd.DataFrame, names: pd.Series) -> None:
     ax.figure.colorbar(image, cax=ax.inset_axes((1.015, 0.6, 0.015, 0.4)), label="Expression (SD)")
 
 
-def plot_overview(found: Subgroups, *, markers: pd.DataFrame | None = None) -> Figure:
+def plot_overview(
+    found: Subgroups, *, markers: pd.DataFrame | None = None, profiles: pd.DataFrame | None = None
+) -> Figure:
     """Draw the tree, the tracks and the markers of a result, with a column for each tumour.
 
     Parameters
     ----------
     found
         The result of `find_subgroups` or `judge_subgroups`.
-    markers
-        The result of `subtype_markers`, if you have it already.
+    markers, profiles
+        The results of `subtype_markers` and `subtype_profiles`, if you have them already.
 
     Returns
     -------
@@ -211,7 +209,8 @@ def plot_overview(found: Subgroups, *, markers: pd.DataFrame | None = None) -> F
     """
     if markers is None:
         markers = subtype_markers(found)
-    profiles = subtype_profiles(found, markers)
+    if profiles is None:
+        profiles = subtype_profiles(found, markers)
     leaves = _leaves(found)
     tumours = _tumours(found, leaves)
     genes = _genes(found, leaves, markers)

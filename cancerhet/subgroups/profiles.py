@@ -4,9 +4,11 @@
 
 # %% auto #0
 __all__ = ['OTHERS', 'MARKER_COLUMNS', 'SAME_PATIENTS', 'ONE_CLASS', 'GENES_CONSIDERED', 'NAMES_CONSIDERED', 'NEARLY_AS_GOOD',
-           'GENES_NAMED', 'compared_groups', 'subtype_markers', 'leading_markers', 'subtype_profiles', 'tumour_table']
+           'GENES_NAMED', 'compared_groups', 'subtype_markers', 'leading_markers', 'sides', 'subtype_profiles',
+           'tumour_table']
 
 # %% ../../nbs/subgroups/profiles.ipynb #30f3f489
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -82,6 +84,11 @@ def leading_markers(markers: pd.DataFrame, group: str, most: int) -> pd.DataFram
     return own.sort_values("merit", ascending=False, kind="stable").drop_duplicates("gene").head(most)
 
 # %% ../../nbs/subgroups/profiles.ipynb #ee5fe7e1
+def sides(split: pd.Series) -> tuple[list[str], list[str]]:
+    """The subtypes on each side of `split`, a row of `found.tree`."""
+    return split["members"].split(" + "), split["others"].split(" + ")
+
+# %% ../../nbs/subgroups/profiles.ipynb #b2237805
 SAME_PATIENTS = 0.7  # Jaccard index; below it, the class's name would mislead about a third of the time
 ONE_CLASS = 0.9  # of a subtype's members; it is then a part of that class, and named after both
 GENES_CONSIDERED = 30  # the leading markers, from which the high and the low ones are named
@@ -122,8 +129,8 @@ def _name(closest: _Closest, leading: pd.DataFrame) -> str:
 def _weakest_verdict(found: Subgroups, subtype: str) -> str:
     if found.is_judged:
         return str(found.table.at[subtype, "verdict"])
-    sides = (found.tree["members"] + " + " + found.tree["others"]).str.split(" + ", regex=False)
-    return str(max(found.tree["verdict"][[subtype in side for side in sides]], key=VERDICTS.index))
+    on_the_way = [split["verdict"] for _, split in found.tree.iterrows() if subtype in chain(*sides(split))]
+    return str(max(on_the_way, key=VERDICTS.index))
 
 
 def _row_of(found: Subgroups, subtype: str) -> str:
