@@ -10,7 +10,7 @@ import cancerhet as ch
 from cancerhet.data.nulls import tail_probability
 from cancerhet.data.simulate import agreement, recovery
 from cancerhet.stats.holm import holm
-from cancerhet.subgroups.neighbours import nearest_genes, unit_rows
+from cancerhet.subgroups.neighbours import KnownNeighbours, nearest_genes, unit_rows
 from cancerhet.subgroups.power import power_map
 from cancerhet.subgroups.search import search
 
@@ -204,3 +204,18 @@ def test_neighbours_equal_those_of_the_whole_matrix(p):
     r = np.abs(z @ z.T) - 2 * np.eye(p)
     assert np.allclose(strengths, -np.sort(-r, axis=1)[:, : min(8, p - 1)], atol=1e-5)
     assert np.allclose(strengths, np.take_along_axis(r, partners, axis=1), atol=1e-5)
+
+
+@pytest.mark.parametrize(("p", "changed"), [(3, 0.4), (12, 0.2), (1500, 0), (1500, 0.05), (1500, 0.4), (1500, 1)])
+def test_renewed_neighbours_equal_those_found_afresh(p, changed):
+    generator = np.random.default_rng(p)
+    values = generator.normal(size=(p + 1, 30))
+    known = KnownNeighbours.of(unit_rows(values[:-1]), np.arange(p))
+    moved = generator.random(p + 1) < changed
+    values[moved] += 2 * generator.normal(size=30)
+    columns = generator.permutation(np.arange(1, p + 1))  # one gene has gone, and one is new
+    z = unit_rows(values[columns])
+    strengths, partners = known.renewed(z, columns)
+    assert np.allclose(strengths, nearest_genes(z).strengths, atol=1e-5)
+    assert np.allclose(strengths, np.take_along_axis(np.abs(z @ z.T), partners, axis=1), atol=1e-5)
+    assert all(len({gene, *row}) == len(row) + 1 for gene, row in enumerate(partners))

@@ -39,7 +39,7 @@ class Known:
 
     def residual(self, rows: Floats) -> Floats:
         """Each of `rows`, less what the known terms predict of it."""
-        basis = self.basis.astype(rows.dtype)
+        basis = self.basis.astype(rows.dtype, copy=False)
         return np.asarray(rows - (rows @ basis) @ basis.T)
 
     def aligned(self, scores: Floats, memberships: Floats) -> Floats:
@@ -56,6 +56,7 @@ class Known:
         return int(np.linalg.matrix_rank(self.basis[among], tol=NO_DIFFERENCE)) - 1
 
     def informative(self, members: Bools) -> Bools:
-        """The samples whose side does not follow from the known terms."""
-        share = min(members.mean(), 1 - members.mean())
+        """For each row of `members`, the samples whose side does not follow from the known terms."""
+        share = members.mean(axis=-1, keepdims=True)
+        share = np.minimum(share, 1 - share)
         return np.asarray(np.abs(self.residual(members.astype(float))) > UNDECIDED * share + TINY)

@@ -195,12 +195,13 @@ class Mixture:
     @property
     def separation(self) -> float:
         """How far the members' centre lies above the others', in the mean of their two scales."""
-        _, centres, variances = self.populations.T
-        return float((centres[1] - centres[0]) / np.sqrt(variances).mean())
+        _, centres, variances = self.populations.T.tolist()
+        return float(2 * (centres[1] - centres[0]) / (math.sqrt(variances[0]) + math.sqrt(variances[1])))
 
     def probability(self, score: Floats) -> Floats:
         """The chance of being a member. A score beyond a centre is as sure as one at that centre."""
-        between = np.clip(score, *sorted(self.populations[:, 1]))
+        low, high = sorted(self.populations[:, 1].tolist())
+        between = np.minimum(np.maximum(score, low), high)
         membership = np.empty(len(score))
         _assign(between, self.populations, membership, np.empty(len(score)))
         return membership
@@ -224,12 +225,15 @@ FEWEST_IN_A_START = 3  # a start may be smaller than a group, and grow
 FIXED_ALLOWANCE = 0.05  # as for the searches of components
 
 
-def upper_group(score: Floats) -> Bools:
-    """The samples above the cut that leaves the least variance within the two groups."""
-    ordered = np.sort(score - score.mean())
-    below = np.arange(FEWEST_IN_A_START, len(score) - FEWEST_IN_A_START + 1)
-    between = ordered.cumsum()[below - 1] ** 2 / (below * (len(score) - below))
-    return np.asarray(score - score.mean() > ordered[below[between.argmax()] - 1])
+def upper_group(scores: Floats) -> Bools:
+    """For each row of `scores`, the samples above the cut that leaves the least variance within the two groups."""
+    n = scores.shape[-1]
+    centred = scores - scores.mean(axis=-1, keepdims=True)
+    ordered = np.sort(centred)
+    below = np.arange(FEWEST_IN_A_START, n - FEWEST_IN_A_START + 1)
+    between = ordered.cumsum(axis=-1)[..., below - 1] ** 2 / (below * (n - below))
+    last_below = below[between.argmax(axis=-1, keepdims=True)] - 1
+    return np.asarray(centred > np.take_along_axis(ordered, last_below, axis=-1))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ __all__ = ['MOST_OWN', 'SHORTLIST', 'STEADYING', 'TIE_BREAK', 'Space', 'Componen
 
 # %% ../../nbs/stats/sharpening.ipynb #69f18c21
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -45,7 +46,15 @@ class ComponentSpace:
         places = genes.by_shared_variance[: search.genes]
         scale = genes.spread[places] ** search.power
         count = min(search.size, genes.most_components)
-        return cls(genes, places, scale, *components(genes.z[places] * scale[:, None], count))
+        rows = genes.z[places]
+        rows *= scale[:, None]
+        return cls(genes, places, scale, *components(rows, count))
+
+    @cached_property
+    def _loadings(self) -> Floats:
+        """The weights of the genes in `places` (rows) that give each axis."""
+        overlaps = (self.genes.z @ self.axes.astype(np.float32))[self.places]
+        return np.asarray(overlaps * self.scale[:, None] ** 2 / self.variances)
 
     def _regression(self, surprise: Floats) -> tuple[Floats, Floats]:
         """The coefficient of each axis in a ridge regression of each row of `surprise`, and how far it is shrunk."""
@@ -68,9 +77,8 @@ class ComponentSpace:
     def weights(self, membership: Floats) -> Floats:
         """The direction that all the samples give, as a weight for each row of `genes.z`."""
         coefficients = self._regression(self.genes.known.residual(membership))[0]
-        loadings = self.genes.z[self.places] @ (self.axes @ (coefficients / self.variances))
         weights = np.zeros(len(self.genes.z))
-        weights[self.places] = loadings * self.scale**2
+        weights[self.places] = self._loadings @ coefficients
         return weights
 
 # %% ../../nbs/stats/sharpening.ipynb #64d9bb3d
@@ -88,8 +96,8 @@ def _weight(r: float, least: float, most: float) -> Any:
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _marker_scores(z: Floats, listed: Ints, r: Floats, limits: Floats, labels: Floats, room: Floats) -> Floats:
-    """Leave-one-out scores for each row of unit `labels`, whose `listed` genes have the correlations `r`."""
+def _marker_scores(z: Floats, r: Floats, limits: Floats, labels: Floats, room: Floats) -> Floats:
+    """Leave-one-out scores for each row of unit `labels`, with which the genes have the correlations `r`."""
     one = np.float32(1)
     floor = np.float32(TINY)
     scores = np.zeros(labels.shape, np.float32)
@@ -98,10 +106,11 @@ def _marker_scores(z: Floats, listed: Ints, r: Floats, limits: Floats, labels: F
         total = np.zeros_like(score)
         label = labels[row] / room
         label_left = np.maximum(one - labels[row] * label, floor)
-        least, most = limits[row]
-        for place, gene in enumerate(listed[row]):
+        listed_from, least, most = limits[row]
+        for gene, overall in enumerate(r[row]):
+            if abs(overall) < listed_from:
+                continue
             values = z[gene]
-            overall = r[row, place]
             for i in range(len(values)):
                 gene_left = max(one - values[i] * values[i] / room[i], floor)
                 weight = _weight((overall - values[i] * label[i]) / np.sqrt(gene_left * label_left[i]), least, most)
@@ -118,14 +127,13 @@ class MarkerSpace:
     genes: Genes
     count: int
 
-    def _shortlist(self, memberships: Floats) -> tuple[Ints, Floats, Floats]:
-        """For each row: the best genes, their correlations, and the correlations between which weights rise."""
-        r = self.genes.correlations(memberships)
+    def _limits(self, r: Floats) -> Floats:
+        """For each row of correlations: from where a gene is on the shortlist, and between which its weight rises."""
         length = min(SHORTLIST * self.count, r.shape[1])
-        listed = np.argpartition(np.abs(r), -length, axis=1)[:, -length:]
-        r = np.take_along_axis(r, listed, axis=1)
-        ranked = -np.sort(-np.abs(r), axis=1)
-        return listed, r, ranked[:, np.minimum([self.count, SETTINGS.equal_markers - 1], length - 1)]
+        sizes = np.abs(r)
+        sizes.partition(-length, axis=1)
+        ranked = -np.sort(-sizes[:, -length:], axis=1)
+        return ranked.take(np.minimum([length, self.count, SETTINGS.equal_markers - 1], length - 1), axis=1)
 
     def held_out(self, memberships: Floats) -> Floats:
         """For each row of `memberships`, every sample's score on the markers that the other samples give."""
@@ -133,16 +141,17 @@ class MarkerSpace:
         labels = known.residual(memberships).astype(np.float32)
         labels /= np.linalg.norm(labels, axis=1, keepdims=True) + TINY
         room = (1 - known.leverage).astype(np.float32)
-        listed, r, limits = self._shortlist(memberships)
-        listed = np.ascontiguousarray(listed)  # one layout, and so one compilation
-        scores = _marker_scores(self.genes.z, listed, r, limits, labels, room)
+        r = self.genes.correlations(memberships)
+        scores = _marker_scores(self.genes.z, r, self._limits(r), labels, room)
         return _standardised(scores.astype(float))
 
     def weights(self, membership: Floats) -> Floats:
         """The markers that all the samples give, as a weight for each row of `genes.z`."""
-        listed, r, limits = (part[0] for part in self._shortlist(membership[None]))
+        r = self.genes.correlations(membership)
+        [[listed_from, least, most]] = self._limits(r[None])
+        listed = np.abs(r) >= listed_from
         weights = np.zeros(len(self.genes.z))
-        weights[listed] = [_weight(one, *limits) for one in r]
+        weights[listed] = [_weight(one, least, most) for one in r[listed]]
         return weights
 
 # %% ../../nbs/stats/sharpening.ipynb #fc92f642
@@ -159,9 +168,10 @@ def space_for(genes: Genes, search: Search) -> Space:
 def distinct(memberships: Floats) -> Ints:
     """The numbers of the rows that split the samples as no earlier row does, into two groups of some size."""
     members = memberships > 0.5
+    packed = np.packbits(members ^ members[:, :1], axis=1)
     first: dict[bytes, int] = {}
-    for number, row in enumerate(members ^ members[:, :1]):
-        first.setdefault(row.tobytes(), number)
+    for number, key in enumerate(packed.view(f"V{packed.shape[1]}").ravel().tolist()):
+        first.setdefault(key, number)
     numbers = np.array(list(first.values()), int)
     sizes = members[numbers].sum(axis=1)
     return numbers.compress(np.minimum(sizes, members.shape[1] - sizes) >= FEWEST_IN_A_START)

@@ -54,11 +54,12 @@ def random_signature_z(
     numpy.ndarray
         The z of each signature.
     """
-    genes = np.ascontiguousarray(values.T[np.ptp(values, axis=0) > 0])
-    size = min(size, len(genes))
+    genes = np.ascontiguousarray(values.T)
+    varying = np.flatnonzero(np.ptp(genes, axis=1) > 0)
+    size = min(size, len(varying))
 
     def draw(generator: np.random.Generator) -> Floats:
-        block = genes[generator.choice(len(genes), size, replace=False)]
+        block = genes[varying[generator.choice(len(varying), size, replace=False)]]
         score = block.sum(axis=0)
         if combine == "component":
             for _ in range(POWER_ROUNDS):

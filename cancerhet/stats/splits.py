@@ -31,7 +31,7 @@ def _component_starts(space: ComponentSpace) -> Iterator[Bools]:
     for left, right in merges:
         clusters.append(clusters[left] | clusters[right])
     yield from (clusters[number] for number in merges[::-1][: SETTINGS.ward_merges].ravel())
-    yield from map(upper_group, space.axes.T)
+    yield from upper_group(space.axes.T)
 
 # %% ../../nbs/stats/splits.ipynb #46b3fac4
 @dataclass(frozen=True)
@@ -54,46 +54,70 @@ class Split:
         evidence = self.evidence - SETTINGS.cost_of_a_term * self.n_terms
         return min(tail_probability(space, evidence, n_samples, n_genes) / SPACE_SHARES[space], 1)
 
-    def direction(self) -> tuple[Floats, Floats]:
-        """A weight for each of the searched genes, and each cohort sample's offset, that give the score's scale."""
+    def _fitted(self) -> tuple[Floats, Floats, Floats]:
+        """The weights and the offsets of `direction`, and the cohort's score on those weights."""
         genes = self.space.genes
-        data = genes.data
+        design = genes.data.design
         weights = self.space.weights(self.members.astype(float)) / genes.spread
-        terms = np.column_stack([data.design[genes.samples], self.members])
-        *offsets, step = np.linalg.lstsq(terms, genes.score_of(weights)[genes.samples])[0]
+        score = genes.score_of(weights)
+        terms = np.column_stack([design[genes.samples], self.members])
+        *offsets, step = np.linalg.lstsq(terms, score[genes.samples])[0]
         low, high = self.mixture.populations[:, 1]
         scale = (high - low) / (step + TINY)
-        return weights * scale, data.design @ offsets * scale - low
+        return weights * scale, design @ offsets * scale - low, score * scale
+
+    def direction(self) -> tuple[Floats, Floats]:
+        """A weight for each of the searched genes, and each cohort sample's offset, that give the score's scale."""
+        return self._fitted()[:2]
 
     def everywhere(self) -> Floats:
         """The score of every sample of the cohort. Those that were not searched are scored on the same direction."""
         genes = self.space.genes
-        weights, offsets = self.direction()
-        score = genes.score_of(weights) - offsets
+        score = np.empty(len(genes.data.design))
+        if len(genes.samples) < len(score):
+            _, offsets, raw = self._fitted()
+            score = raw - offsets
         score[genes.samples] = self.score
-        return np.asarray(score)
+        return score
 
 # %% ../../nbs/stats/splits.ipynb #c9b1d25e
-def assess(search: Search, space: Space, membership: Floats, residual: Floats, *, min_size: int) -> Split | None:
-    """Test one `membership` on its held-out score, `residual`. None if it leaves under `min_size` on a side."""
-    genes = space.genes
-    if membership.mean() > 0.5:  # the members are the smaller group
-        membership = 1 - membership
-        residual = -residual
-    score = genes.known.aligned(residual, membership)
-    measured = np.flatnonzero(genes.measured(membership > 0.5))
-    known = genes.known if len(measured) == len(score) else Known.of(genes.known.basis[measured])
-    informative = known.informative(membership[measured] > 0.5)
-    tested = measured[informative]
-    if len(tested) < 2 * min_size:
+def _two_groups(score: Floats, membership: Floats, tested: Bools, min_size: int) -> tuple[Mixture, Bools] | None:
+    """The mixture of the `tested` samples, and everyone's side. None if it leaves under `min_size` on one."""
+    n_tested = np.count_nonzero(tested)
+    if n_tested < 2 * min_size:
         return None
     mixture = Mixture.fitted(score[tested], membership[tested])
     members = mixture.probability(score) > 0.5
-    smaller = min(members[tested].sum(), (~members[tested]).sum())
-    if smaller < min_size or mixture.separation <= 0:
+    n_members = np.count_nonzero(members & tested)
+    if min(n_members, n_tested - n_members) < min_size or mixture.separation <= 0:
         return None
-    evidence = evidence_of(mixture, known.residual(residual[measured])[informative], search.allowance)
-    return Split(search, space, score, mixture, members, evidence, known.n_terms(informative))
+    return mixture, members
+
+
+def assess(search: Search, space: Space, memberships: Floats, *, min_size: int) -> list[Split]:
+    """Test each row of `memberships` on its held-out score. Those that leave under `min_size` on a side are dropped."""
+    genes = space.genes
+    is_larger = memberships.mean(axis=1, keepdims=True) > 0.5  # the members are to be the smaller group
+    held_out = np.where(is_larger, -1, 1) * space.held_out(memberships)
+    memberships = np.where(is_larger, 1 - memberships, memberships)
+    scores = genes.known.aligned(held_out, memberships)
+    measured = genes.measured(memberships > 0.5)
+    tested = genes.known.informative(memberships > 0.5) & measured
+    residuals = genes.known.residual(held_out)
+    knowns = [genes.known] * len(scores)
+    for row in np.flatnonzero(~measured.all(axis=1)).tolist():
+        here = measured[row]
+        knowns[row] = Known.of(genes.known.basis[here])
+        tested[row, here] = knowns[row].informative(memberships[row, here] > 0.5)
+        residuals[row, here] = knowns[row].residual(held_out[row, here])
+    splits = []
+    for row, score in enumerate(scores):
+        if found := _two_groups(score, memberships[row], tested[row], min_size):
+            mixture, members = found
+            evidence = evidence_of(mixture, residuals[row][tested[row]], search.allowance)
+            n_terms = knowns[row].n_terms(tested[row][measured[row]])
+            splits.append(Split(search, space, score, mixture, members, evidence, n_terms))
+    return splits
 
 # %% ../../nbs/stats/splits.ipynb #7e0ca82a
 def can_be_searched(genes: Genes, min_size: int) -> bool:
@@ -106,19 +130,15 @@ def find_splits(genes: Genes, *, scores: Sequence[Floats] | Floats = (), min_siz
     if not can_be_searched(genes, min_size):
         return []
     spaces = {search: space_for(genes, search) for search in SEARCHES}
-    starts = [upper_group(score) for score in scores]
+    starts = list(upper_group(np.reshape(scores, (-1, len(genes.samples)))))
     for space in spaces.values():
         if isinstance(space, ComponentSpace):
             starts += _component_starts(space)
     splits: list[Split] = []
     for search, space in spaces.items():
         ends = sharpen(space, np.array(starts, float), search.rounds)
-        if not len(ends):
-            continue
-        assessed = (
-            assess(search, space, *pair, min_size=min_size) for pair in zip(ends, space.held_out(ends), strict=True)
-        )
-        splits += filter(None, assessed)
+        if len(ends):
+            splits += assess(search, space, ends, min_size=min_size)
     return sorted(splits, key=lambda split: -split.evidence)
 
 

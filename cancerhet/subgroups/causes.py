@@ -137,13 +137,20 @@ class Causes:
         named = cohort.features["symbol"].notna().to_numpy()
         return cls(causes, named | (causes != "") | (named.mean() < MOSTLY_NAMED), columns)
 
-    def explain(self, genes: Genes, score: Floats, members: Bools) -> str:
-        """The cause of a split of the samples of `genes`, which must hold the suspect genes too. "" for none."""
-        for cause, column in self.columns:
+    def explain(self, genes: Genes, scores: Floats, members: Bools) -> list[str]:
+        """The cause of each split (rows) of the samples of `genes`, which must hold the suspect genes too, or ""."""
+        causes = [""] * len(scores)
+        if (self.of_genes[genes.columns] != "").any():
+            causes = [self._of_markers(genes, r) for r in genes.correlations(scores)]
+        for cause, column in reversed(self.columns):  # so that the first one that applies has the last word
             here = column.iloc[genes.samples]
-            if max(explained(here, score), explained(here, members)) >= EXPLAINED[cause]:
-                return cause
-        places, _ = genes.markers(score)
+            shares = np.maximum(explained(here, scores), explained(here, members))
+            for split in np.flatnonzero(shares >= EXPLAINED[cause]):
+                causes[split] = cause
+        return causes
+
+    def _of_markers(self, genes: Genes, r: Floats) -> str:
+        places, _ = genes.markers_by(r)
         markers = genes.columns[places]
         kinds = self.of_genes[markers[self.telling[markers]][:LEADING_MARKERS]]
         names, counts = np.unique(kinds[kinds != ""], return_counts=True)

@@ -89,7 +89,7 @@ def _best_terms(enrichment: pd.DataFrame, direction: str, names: pd.Index) -> pd
 # %% ../../nbs/subgroups/describing.ipynb #8ae5ce41
 def _echoes(cohort: Cohort, rows: Mapping[str, Row]) -> pd.DataFrame:
     echoes = [
-        (name, echo.members.sum(), echo.verdict, echo.partition, likeness(echo, row), leading_genes(cohort, echo))
+        (name, echo.members.sum(), echo.verdict, echo.partition, *likeness(echo, [row]), leading_genes(cohort, echo))
         for name, row in rows.items()
         for echo in row.echoes
     ]

@@ -29,7 +29,7 @@ from .find import as_names, check_options
 from .parts import Part
 from .preparing import Prepared
 from .result import Subgroups
-from .stability import imitating_cut, relearned_score
+from .stability import imitating_cut, relearned_scores
 from .verdicts import VERDICTS, Row, Signature
 from ..typing import Bools, Floats, Seed
 
@@ -44,12 +44,11 @@ def spaces_of(genes: Genes) -> Spaces:
 
 def gap_between(spaces: Spaces, members: Bools, min_size: int) -> tuple[float, float]:
     """The p-value and the separation of the clearest two populations that are these `members` and the others."""
-    membership = members.astype(float)
     results = [(1.0, np.nan)]
     for search, space in spaces.items():
-        split = assess(search, space, membership, space.held_out(membership[None])[0], min_size=min_size)
-        if split and pairwise_adjusted_rand(split.members[:, None], members[:, None]) > SETTINGS.same_members:
-            results.append((split.p_value, split.mixture.separation))
+        for split in assess(search, space, members[None].astype(float), min_size=min_size):
+            if pairwise_adjusted_rand(split.members[:, None], members[:, None]) > SETTINGS.same_members:
+                results.append((split.p_value, split.mixture.separation))
     return min(results, key=lambda result: result[0])
 
 
@@ -117,7 +116,7 @@ def rule_agreement(genes: Genes, members: Bools, generator: np.random.Generator)
     calls = np.zeros(len(members), bool)
     for training, held_out in ((dealt[::2], dealt[1::2]), (dealt[1::2], dealt[::2])):
         if members[training].any():
-            score = relearned_score(genes.z, genes.spread, members.astype(float), training)
+            [score] = relearned_scores(genes.z, genes.spread, members.astype(float), training[None])
             calls[held_out] = score[held_out] > imitating_cut(score[training], members[training])
     return float(pairwise_adjusted_rand(calls[:, None], members[:, None])[0, 0])
 
@@ -136,7 +135,7 @@ def _row(whole: Part, spaces: Spaces, name: str, given: Bools) -> Row:
         among=whole.among,
         signature=Signature.of(genes, *genes.markers(members)),
         source="given",
-        cause=whole.prepared.causes.explain(whole.every_gene, membership, members),
+        cause=whole.prepared.causes.explain(whole.every_gene, membership[None], members[None])[0],
         probability=mixture.probability(score),
         subtype=name,
         given=given,

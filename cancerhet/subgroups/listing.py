@@ -14,19 +14,19 @@ import numpy as np
 from ..stats.mixture import TINY
 from ..stats.settings import SETTINGS
 from .verdicts import VERDICTS, Row
+from ..typing import Floats
 
 # %% ../../nbs/subgroups/listing.ipynb #4b36014b
-def likeness(row: Row, other: Row) -> float:
-    """The absolute correlation of two scores where `row` applies. Zero unless `other` applies there too."""
-    if not other.among[row.among].all():
-        return 0.0
-    ours = row.score[row.among] - row.score[row.among].mean()
-    theirs = other.score[row.among] - other.score[row.among].mean()
-    return float(abs(ours @ theirs) / (np.linalg.norm(ours) * np.linalg.norm(theirs) + TINY))
+def likeness(row: Row, others: Sequence[Row]) -> Floats:
+    """The absolute correlation of a row's score with each other's, where it applies. Zero for one that does not."""
+    scores = np.array([one.score for one in [row, *others]])[:, row.among]
+    scores -= scores.mean(axis=1, keepdims=True)
+    lengths = np.sqrt(np.vecdot(scores, scores))
+    applies = np.array([one.among for one in [row, *others]])[:, row.among].all(axis=1)
+    return np.asarray(applies * np.abs(scores @ scores[0]) / (lengths * lengths[0] + TINY))[1:]
 
 
-def _repeats(row: Row, other: Row) -> bool:
-    alike = likeness(row, other)
+def _repeats(row: Row, other: Row, alike: float) -> bool:
     if alike == 0:
         return False
     agreement = row.agreement(other.members, row.among)
@@ -41,11 +41,12 @@ def _repeats(row: Row, other: Row) -> bool:
 
 def _holder(row: Row, kept: Sequence[Row]) -> Row | None:
     """The kept row that `row` is an echo of, if any."""
-    by_likeness = sorted(kept, key=lambda other: -likeness(row, other))
+    alike = likeness(row, kept)
+    by_likeness: list[Row] = [kept[i] for i in np.argsort(-alike, kind="stable").tolist()]
     same_cause = [other for other in by_likeness if row.cause and row.cause == other.cause]
     if same_cause:
         return same_cause[0]
-    if by_likeness and _repeats(row, by_likeness[0]):
+    if by_likeness and _repeats(row, by_likeness[0], alike.max()):
         return by_likeness[0]
     discrete = [other for other in by_likeness if other.verdict == "discrete"]
     if discrete and row.is_a_blend(discrete):

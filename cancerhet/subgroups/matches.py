@@ -39,17 +39,17 @@ def _basis(column: pd.Series) -> Floats | None:
     return np.asarray(indicators / np.sqrt(indicators.sum(axis=0)))
 
 
-def _explained(basis: Floats, centred: Floats) -> float:
-    unexplained = 1 - ((centred @ basis) ** 2).sum() / (centred @ centred + TINY)
-    return float(1 - unexplained * (len(centred) - 1) / (len(centred) - max(basis.shape[1], 2)))
+def _explained(basis: Floats, centred: Floats) -> Floats:
+    unexplained = 1 - ((centred @ basis) ** 2).sum(axis=-1) / (np.vecdot(centred, centred) + TINY)
+    return np.asarray(1 - unexplained * (len(basis) - 1) / (len(basis) - max(basis.shape[1], 2)))
 
 
-def explained(column: pd.Series, values: Floats | Bools) -> float:
-    """The share of the variance of `values` that a `column` without gaps explains, beyond chance."""
+def explained(column: pd.Series, values: Floats | Bools) -> Floats:
+    """The share of the variance of each row of `values` that a `column` without gaps explains, beyond chance."""
     basis = _basis(column)
     if basis is None:
-        return 0.0
-    return _explained(basis, values - values.mean())
+        return np.zeros(values.shape[:-1])
+    return _explained(basis, values - values.mean(axis=-1, keepdims=True))
 
 # %% ../../nbs/subgroups/matches.ipynb #81824ead
 MOST_CLASSES_NAMED = 3  # more no longer describe one kind of tumour
@@ -133,7 +133,7 @@ def match_clinical(cohort: Cohort, members: pd.DataFrame, *, rng: Seed = None) -
         for name, known, basis in columns:
             membership = inside[known]
             centred = membership - membership.mean()
-            share = _explained(basis, centred)
+            share = float(_explained(basis, centred))
             if share < MIN_EXPLAINED:
                 continue
             p_adjusted = _test(basis, centred, n_resamples, generator) * len(usable)

@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from ..stats.cut import find_cut
+from ..stats.cut import find_cuts
 from ..stats.genes import Genes
 from ..stats.mixture import TINY, Mixture
 from ..stats.settings import SETTINGS
@@ -20,9 +20,15 @@ from ..stats.splits import Split, can_be_searched, distinct_splits, find_splits
 from .preparing import Prepared
 from .programmes import Programme
 from .verdicts import Row, Signature
-from ..typing import Bools, Floats
+from ..typing import Bools, Floats, Ints
 
 # %% ../../nbs/subgroups/parts.ipynb #6ee7f136
+def _searched_and_all(prepared: Prepared, samples: Ints, most: int) -> tuple[Genes, Genes]:
+    """The `most` variable genes among those that are not suspect, and among all."""
+    varying = Genes.of(prepared.data, samples, prepared.columns, most=len(prepared.columns))
+    return varying.most_variable(most, prepared.causes.of_genes[varying.columns] == ""), varying.most_variable(most)
+
+
 @dataclass(frozen=True)
 class Part:
     """The samples `among` which a search runs, their `share` of the error rate, and their `genes`.
@@ -41,8 +47,8 @@ class Part:
     def whole(cls, prepared: Prepared) -> Self:
         """The whole cohort."""
         among = np.ones(len(prepared.failed), bool)
-        every_gene = Genes.of(prepared.data, prepared.samples, prepared.columns)
-        return cls(prepared, "all", among, 1 - SETTINGS.suspect_share, prepared.genes(), every_gene)
+        genes, every_gene = _searched_and_all(prepared, prepared.samples, SETTINGS.most_genes)
+        return cls(prepared, "all", among, 1 - SETTINGS.suspect_share, genes, every_gene)
 
     @classmethod
     def given(cls, prepared: Prepared) -> Self:
@@ -52,10 +58,8 @@ class Part:
 
     def within(self, among: Bools) -> "Part":
         """Some of these samples, with a share of the error rate in proportion."""
-        most = SETTINGS.most_genes_in_a_branch
         samples = self.genes.samples[among[self.genes.samples]]
-        genes = self.prepared.genes(among, most=most)
-        every_gene = Genes.of(self.prepared.data, samples, self.prepared.columns, most=most)
+        genes, every_gene = _searched_and_all(self.prepared, samples, SETTINGS.most_genes_in_a_branch)
         share = self.share * len(samples) / len(self.genes.samples)
         return replace(self, among=among, share=share, genes=genes, every_gene=every_gene)
 
@@ -69,44 +73,51 @@ class Part:
         genes = Genes.of(prepared.data, self.genes.samples, self.genes.columns)
         return replace(self, prepared=prepared, genes=genes)
 
-    def row_of_split(self, split: Split) -> Row:
-        """A tested split, placed in the cohort."""
+    def rows_of_splits(self, splits: Sequence[Split]) -> list[Row]:
+        """Tested splits, placed in the cohort."""
+        if not splits:
+            return []
+        members = np.array([split.members for split in splits])
+        causes = self.prepared.causes.explain(self.every_gene, np.array([split.score for split in splits]), members)
+        return list(map(self._row_of_split, splits, self.genes.correlations(members), causes))
+
+    def _row_of_split(self, split: Split, r: Floats, cause: str) -> Row:
         score = split.everywhere()
         return Row(
             score=(score - split.mixture.cut()) / split.score.std(),
             among=self.among,
-            signature=Signature.of(self.genes, *self.genes.markers(split.members)),
+            signature=Signature.of(self.genes, *self.genes.markers_by(r)),
             source=split.search.name,
             partition=self.name,
-            cause=self.prepared.causes.explain(self.every_gene, split.score, split.members),
+            cause=cause,
             p_adjusted=min(split.p_value / self.share, 1),
             separation=split.mixture.separation,
             strength=split.evidence,
-            focus=self.genes.focus(split.members),
+            focus=self.genes.focus(r),
             confined=not self.genes.known.informative(split.members).all(),
             probability=split.mixture.probability(score),
         )
 
-    def row_of_programme(self, programme: Programme) -> Row:
-        """A programme, cut at its valley or else into its two most different groups. The smaller is the members."""
+    def rows_of_programmes(self, programmes: Sequence[Programme]) -> list[Row]:
+        """Programmes, each cut at its valley or else into its two most different groups. The smaller is the members."""
+        if not programmes:
+            return []
         genes = self.genes
-        data = genes.data
-        raw = genes.score_of(programme.weights / genes.spread)
-        raw -= data.design @ np.linalg.lstsq(data.design[genes.samples], raw[genes.samples])[0]
-        score = raw / (raw[genes.samples].std() + TINY)
-        cut = find_cut(score[genes.samples], min_size=self.prepared.min_size)
-        sign = 1 if np.mean(score[genes.samples] > cut.value) <= 0.5 else -1
-        score = sign * (score - cut.value)
-        signature = Signature.of(genes, programme.places, sign * programme.weights[programme.places])
-        return Row(
-            score=score,
-            among=self.among,
-            signature=signature,
-            source="programme",
-            partition=self.name,
-            cause=self.prepared.causes.explain(self.every_gene, score[genes.samples], score[genes.samples] > 0),
-            strength=np.arcsinh(signature.covariation) + cut.depth,
-        )
+        design = genes.data.design
+        raw = np.array([genes.score_of(programme.weights / genes.spread) for programme in programmes])
+        raw -= (design @ np.linalg.lstsq(design[genes.samples], raw[:, genes.samples].T)[0]).T
+        scores = raw / (raw[:, genes.samples].std(axis=1, keepdims=True) + TINY)
+        cuts, depths = find_cuts(scores[:, genes.samples], min_size=self.prepared.min_size)
+        scores -= cuts[:, None]
+        signs = np.where((scores[:, genes.samples] > 0).mean(axis=1) <= 0.5, 1, -1)
+        scores *= signs[:, None]
+        causes = self.prepared.causes.explain(self.every_gene, scores[:, genes.samples], scores[:, genes.samples] > 0)
+        rows = []
+        for programme, score, sign, depth, cause in zip(programmes, scores, signs, depths, causes, strict=True):
+            signature = Signature.of(genes, programme.places, sign * programme.weights[programme.places])
+            strength = np.arcsinh(signature.covariation) + depth
+            rows.append(Row(score, self.among, signature, "programme", self.name, cause, strength=strength))
+        return rows
 
 # %% ../../nbs/subgroups/parts.ipynb #8b865426
 @dataclass(frozen=True)
@@ -129,14 +140,14 @@ def search_part(part: Part, scores: Floats | Sequence[Floats] = ()) -> Findings:
     splits = find_splits(genes, scores=starts, min_size=part.prepared.min_size)
     broad = [split for split in splits if split.search.space == "components"]
 
-    rows: dict[int, Row] = {}  # by the split's identity, since most broad splits are in both lists
+    def shown(candidates: list[Split]) -> list[Split]:
+        return distinct_splits([one for one in candidates if one.p_value <= SETTINGS.probable_level * part.share])
 
-    def shown(candidates: list[Split]) -> list[Row]:
-        passed = distinct_splits([one for one in candidates if one.p_value <= SETTINGS.probable_level * part.share])
-        rows.update({id(split): part.row_of_split(split) for split in passed if id(split) not in rows})
-        return [rows[id(split)] for split in passed]
-
-    return Findings(shown(splits), shown(broad), next(iter(broad), None))
+    lists = [shown(splits), shown(broad)]
+    in_either = {id(split): split for listed in lists for split in listed}  # most broad splits are in both
+    row_of = dict(zip(in_either, part.rows_of_splits(list(in_either.values())), strict=True))
+    rows, broad_rows = ([row_of[id(split)] for split in listed] for listed in lists)
+    return Findings(rows, broad_rows, next(iter(broad), None))
 
 # %% ../../nbs/subgroups/parts.ipynb #980cbece
 K_MEANS_STARTS = 20
@@ -155,7 +166,7 @@ def widest_split(part: Part, findings: Findings) -> tuple[Row, float] | None:
     first, second = KMeans(2, n_init=K_MEANS_STARTS, random_state=0).fit(points).cluster_centers_
     weights = np.zeros(len(genes.z))
     weights[places] = (first - second) * scale
-    row = part.row_of_programme(Programme(weights, weights @ genes.z))
+    [row] = part.rows_of_programmes([Programme(weights, weights @ genes.z)])
     members = row.members[genes.samples]
     mixture = Mixture.fitted(row.score[genes.samples], members.astype(float), steps=1)
     row = replace(

@@ -22,8 +22,7 @@ from ..figures.densities import plot_split
 from ..figures.heatmap import plot_heatmap
 from ..figures.survival import plot_survival
 from ..figures.theme import INSIDE, OUTSIDE, PALETTE, Panels, axes, letter, plain
-from ..stats.groups import in_natural_order
-from .prognosis import followed
+from ..stats.groups import followed_up, in_natural_order
 from .result import Subgroups
 
 # %% ../../nbs/subgroups/plots.ipynb #67278e4a
@@ -118,7 +117,7 @@ def plot_signature(found: Subgroups, name: str, *, most: int = 24, ax: Axes | No
 
 def has_outcome(found: Subgroups, name: str) -> bool:
     """Whether any sample to which the row `name` applies has survival data."""
-    return found.cohort.survival is not None and len(followed(found.cohort, found.members_of(name).index)) > 0
+    return found.cohort.survival is not None and len(followed_up(found.cohort, found.members_of(name).index)) > 0
 
 
 def plot_outcome(cohort: Cohort, members: pd.Series, *, colour: str = INSIDE, ax: Axes | None = None) -> Axes:
@@ -140,7 +139,7 @@ def plot_outcome(cohort: Cohort, members: pd.Series, *, colour: str = INSIDE, ax
     """
     groups = members.dropna().astype(bool).map({False: "others", True: "subgroup"})
     shades = {"others": OUTSIDE, "subgroup": colour}
-    return plot_survival(followed(cohort, groups.index), groups, ax=ax, colours=shades, unit=cohort.time)
+    return plot_survival(followed_up(cohort, groups.index), groups, ax=ax, colours=shades, unit=cohort.time)
 
 
 def plot_subgroup(found: Subgroups, name: str) -> Figure:

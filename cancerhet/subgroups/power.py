@@ -18,13 +18,15 @@ from ..data.cohort import Cohort
 from ..data.errors import InputError
 from ..data.simulate import plant
 from ..stats.agreement import pairwise_adjusted_rand
+from ..stats.genes import FEWEST_GENES
 from ..stats.resampling import map_seeded
 from ..stats.splits import verdict_of
 from .find import as_names
 from .judge import gap_between, routes, spaces_of
+from .neighbours import KnownNeighbours
 from .parts import Part
 from .preparing import Prepared
-from .search import search_prepared
+from .search import search_prepared, technical_rows, without_artefacts
 from ..typing import Bools, Seed
 
 # %% ../../nbs/subgroups/power.ipynb #292f375a
@@ -47,8 +49,17 @@ RECOVERED = 0.8  # adjusted Rand index from which a row is the plant
 LISTED = 30  # rows of the cohort's own that may come before it, as in a default table
 
 
-def _searched(planted: Prepared, truth: Bools) -> dict[str, Bools]:
-    rows = search_prepared(planted, most=LISTED + truth.shape[1]).rows
+def _neighbours_in(prepared: Prepared) -> KnownNeighbours | None:
+    """Those of the genes that the search would use without any plant."""
+    whole = Part.whole(prepared)
+    genes = without_artefacts(whole, technical_rows(whole)).genes
+    if len(genes.z) < FEWEST_GENES:
+        return None
+    return KnownNeighbours.of(genes.z, genes.columns)
+
+
+def _searched(planted: Prepared, truth: Bools, *, known: KnownNeighbours | None = None) -> dict[str, Bools]:
+    rows = search_prepared(planted, most=LISTED + truth.shape[1], known=known).rows
     hits = pairwise_adjusted_rand(truth, np.reshape([row.members for row in rows], (-1, len(truth))).T) >= RECOVERED
     early = np.cumsum(~hits.any(axis=0)) < LISTED
     discrete = np.array([row.verdict == "discrete" for row in rows], bool)
@@ -105,9 +116,12 @@ def power_map(
     per_search = int(np.clip(plantable // n_markers, 1, len(cells)))
     queue = [cells[i] for _ in range(n_repeats) for i in generator.permutation(len(cells))]
     batches = [queue[start : start + per_search] for start in range(0, len(queue), per_search)]
-    test = _searched if n_clusters is None else partial(_given, n_clusters=n_clusters)
 
     prepared = Prepared.of(cohort, label=label, adjust=as_names(adjust), min_size=min_size)
+    if n_clusters is None:
+        test = partial(_searched, known=_neighbours_in(prepared))
+    else:
+        test = partial(_given, n_clusters=n_clusters)
 
     def run(batch: list[tuple[int, float]], planter: np.random.Generator) -> pd.DataFrame:
         outcome = test(*_planted(prepared, batch, n_markers, planter))

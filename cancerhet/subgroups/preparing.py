@@ -53,7 +53,6 @@ class Prepared:
             cohort, data, Causes.of(cohort), order[counted[order]], _by_id(cohort.expression.columns), failed, min_size
         )
 
-    def genes(self, among: Bools | None = None, *, cause: str = "", most: int = SETTINGS.most_genes) -> Genes:
-        """The `most` variable genes with this `cause`, in the counted samples `among`."""
-        samples = self.samples if among is None else self.samples[among[self.samples]]
-        return Genes.of(self.data, samples, self.columns[self.causes.of_genes[self.columns] == cause], most=most)
+    def genes(self, *, cause: str = "", most: int = SETTINGS.most_genes) -> Genes:
+        """The `most` variable genes with this `cause`, in the counted samples."""
+        return Genes.of(self.data, self.samples, self.columns[self.causes.of_genes[self.columns] == cause], most=most)

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from ..stats.distinct import without_repeats
 from ..stats.genes import FEWEST_GENES, Genes
 from ..stats.settings import SETTINGS
-from .neighbours import neighbourhoods, unit_rows
+from .neighbours import KnownNeighbours, neighbourhoods, unit_rows
 from .widening import widen
 from ..typing import Floats, Ints
 
@@ -34,7 +34,7 @@ class Programme:
     @property
     def places(self) -> Ints:
         """The rows that have a weight."""
-        return np.flatnonzero(self.weights)
+        return np.flatnonzero(self.weights != 0)
 
 
 def _signal(genes: Genes, programme: Programme) -> float:
@@ -48,11 +48,15 @@ def _is_one_gene(genes: Genes, places: Ints, gene_codes: Ints) -> bool:
     return bool((np.abs(genes.z[places] @ genes.z[places[0]]) > COPIES).all())
 
 
-def find_programmes(genes: Genes, gene_codes: Ints) -> list[Programme]:
-    """The distinct programmes of `genes`, strongest first. Probes with the same `gene_codes` are one gene."""
+def find_programmes(genes: Genes, gene_codes: Ints, known: KnownNeighbours | None = None) -> list[Programme]:
+    """The distinct programmes of `genes`, strongest first. Probes with the same `gene_codes` are one gene.
+
+    `known` neighbours, from much the same data, only save time.
+    """
     if len(genes.z) < FEWEST_GENES:
         return []
-    signatures = widen(genes, neighbourhoods(genes.z)).astype(float)
+    nearest = known.renewed(genes.z, genes.columns) if known else None
+    signatures = widen(genes, neighbourhoods(genes.z, nearest)).astype(float)
     scores = unit_rows(csr_array(signatures) @ genes.z)
     found = [one for one in map(Programme, signatures, scores) if not _is_one_gene(genes, one.places, gene_codes)]
     if not found:

@@ -19,6 +19,7 @@ from ..stats.agreement import pairwise_adjusted_rand
 from ..stats.calling import Caller
 from ..stats.discriminants import Discriminant, is_covered
 from ..stats.genes import Genes, Measurements
+from ..stats.groups import followed_up
 from ..stats.holm import LEVEL, holm
 from ..stats.mixture import two_populations
 from ..stats.relative import best_varying, coherence, relative_score, standardised, two_groups
@@ -28,7 +29,7 @@ from ..stats.settings import SETTINGS
 from ..stats.splits import can_be_searched
 from .judge import Spaces, gap_between, spaces_of
 from .links import Link, clinical_links, link_of
-from .prognosis import compare_survival, followed, strata_of
+from .prognosis import compare_survival, strata_of
 from .result import Subgroups
 from ..typing import Bools, Floats, Seed
 
@@ -201,7 +202,7 @@ class _Second:
         if self.cohort.survival is None or members.nunique() < 2:
             return {}
         covariates = self.cohort.covariates(name for name in self.found.covariates if name not in self.lacking)
-        survival = followed(self.cohort, members.index)
+        survival = followed_up(self.cohort, members.index)
         return compare_survival(survival, members, self.strata, covariates, rng=self.generator)
 
 # %% ../../nbs/subgroups/replication.ipynb #5ebebbed

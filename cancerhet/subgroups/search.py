@@ -16,6 +16,7 @@ import pandas as pd
 from ..data.cohort import Cohort
 from ..stats.settings import SETTINGS
 from .listing import fold, rank
+from .neighbours import KnownNeighbours
 from .parts import Part, search_part
 from .preparing import Prepared
 from .programmes import find_programmes
@@ -119,20 +120,22 @@ class Discovery:
     def stops(self) -> dict[str, Row]:
         """For each subtype that could be searched, the nearest that it came to being divided."""
         return {
-            name: leaf.part.row_of_split(leaf.findings.nearest)
+            name: leaf.part.rows_of_splits([leaf.findings.nearest])[0]
             for name, leaf in subtype_names(self.root)
             if leaf.findings.nearest is not None
         }
 
 
-def search_prepared(prepared: Prepared, *, k: int | None = None, most: int = 30) -> Discovery:
-    """Every step after the preparation."""
+def search_prepared(
+    prepared: Prepared, *, k: int | None = None, most: int = 30, known: KnownNeighbours | None = None
+) -> Discovery:
+    """Every step after the preparation. `known` neighbours, from much the same data, only save time."""
     whole = Part.whole(prepared)
     technical = technical_rows(whole)
     whole = without_artefacts(whole, technical)
     features = prepared.cohort.features
     gene_codes = features["symbol"].fillna(features.index.to_series()).factorize()[0]
-    programmes = [whole.row_of_programme(programme) for programme in find_programmes(whole.genes, gene_codes)]
+    programmes = whole.rows_of_programmes(find_programmes(whole.genes, gene_codes, known))
     starts = np.array([row.score for row in programmes])
     root = grow_tree(whole, starts, k=k)
     rows = fold(list(branch_rows(root)), [*technical, *local_rows(root), *programmes])
