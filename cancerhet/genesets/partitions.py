@@ -16,7 +16,6 @@ import numpy as np
 from cancerhet.genesets.overlaps import (
     STRIP,
     WORDS,
-    aligned_rows,
     as_bits,
     close_to,
     overlap,
@@ -24,6 +23,7 @@ from cancerhet.genesets.overlaps import (
     share_enough,
     strip_tables,
 )
+from ..stats.aligned import aligned_zeros
 from ..stats.distinct import without_repeats
 from ..stats.kernels import njit
 from ..typing import Floats, Ints
@@ -403,7 +403,7 @@ def _genes_of(ranks: Ranks, block: _Block, visit: Ints, bits: Ints) -> _Genes:
         entry=ranks.entry,
         order=ranks.order,
         bits=bits[visit],
-        versions=aligned_rows(*bits.shape),
+        versions=aligned_zeros((*bits.shape, WORDS), np.uint64),
         first=_n_entered(ranks.entry, ranks.order, visit, block.sizes[0]),
         last=_n_entered(ranks.entry, ranks.order, visit, block.sizes[-1]),
     )
@@ -423,7 +423,7 @@ def _nothing_known(block: _Block, homes: Ints, hubs: Ints) -> _Known:
         bridges=np.minimum(bridges, bridges.T),
         reach=np.tile((block.caps + 1).astype(np.int16), (n_rows, 1)),
         horizon=np.empty(n_rows, np.int16),
-        needs=aligned_rows(n_rows).view(np.int64),
+        needs=aligned_zeros((n_rows, WORDS), np.int64),
     )
     at_home = np.r_[hubs, bridges.diagonal()].astype(np.uint32)
     _carry_reach(known, block, at_home[0])  # while it is still like every other row

@@ -6,7 +6,7 @@
 __all__ = ['AMBIGUOUS', 'SHARE_DRAWN', 'FEWEST_DRAWS', 'level_samples', 'for_clustering', 'Consensus', 'consensus_cluster']
 
 # %% ../../nbs/intercohort/consensus.ipynb #ee4a8078
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -33,6 +33,25 @@ def for_clustering(levelled: pd.DataFrame, n_genes: int = 100) -> pd.DataFrame:
     return pd.DataFrame(standardise(chosen.to_numpy()), chosen.index, chosen.columns)
 
 # %% ../../nbs/intercohort/consensus.ipynb #d104c34e
+class _Matrices(Mapping[int, pd.DataFrame]):
+    """By k, the `counts` of the draws in which two `samples` shared a cluster, over those in which they could have."""
+
+    def __init__(self, counts: dict[int, Ints], chances: Ints, samples: pd.Index) -> None:
+        self._counts = counts
+        self._chances = chances
+        self._samples = samples
+
+    def __getitem__(self, k: int) -> pd.DataFrame:
+        matrix = np.divide(self._counts[k], self._chances, dtype=np.float32)
+        return pd.DataFrame(matrix, self._samples, self._samples, copy=False)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._counts)
+
+    def __len__(self) -> int:
+        return len(self._counts)
+
+
 @dataclass(frozen=True)
 class Consensus:
     """The clusters that survive subsampling.
@@ -41,7 +60,7 @@ class Consensus:
     ----------
     algorithm : str
         "hierarchical", "kmeans" or "nmf".
-    matrices : dict of DataFrame
+    matrices : mapping of DataFrame
         By k, how often each pair of samples shared a cluster.
     labels : DataFrame
         Samples x k: the clusters, of which 1 is the largest.
@@ -50,7 +69,7 @@ class Consensus:
     """
 
     algorithm: str
-    matrices: dict[int, pd.DataFrame] = field(repr=False)
+    matrices: Mapping[int, pd.DataFrame] = field(repr=False)
     labels: pd.DataFrame = field(repr=False)
     pac: pd.Series
 
@@ -59,10 +78,10 @@ class Consensus:
         return str(self.pac.round(2).to_frame().assign(cluster_sizes=pd.Series(sizes)).to_html())
 
 
-def _together(draws: Ints) -> Floats:
+def _together(draws: Ints) -> Ints:
     """How often two samples share a code, in draws x samples where -1 means left out."""
     member = np.vstack([draws == code for code in range(draws.max() + 1)]).astype(np.float32)
-    return member.T @ member
+    return (member.T @ member).astype(np.min_scalar_type(len(draws)))
 
 
 AMBIGUOUS = (0.1, 0.9)  # the consensus of a pair that is neither reliably together nor apart
@@ -119,13 +138,12 @@ def consensus_cluster(
 
     draws = np.array(resample(replicate, n_resamples, rng=rng, description="Consensus"))
     chances = np.maximum(_together(np.minimum(draws[:, 0], 0)), 1)
-    matrices = {}
+    counts = {n_clusters: _together(draws[:, place]) for place, n_clusters in enumerate(ks)}
+    matrices = _Matrices(counts, chances, table.index)
     labels = {}
     pac = {}
-    for place, n_clusters in enumerate(ks):
-        matrix = _together(draws[:, place])
-        matrix /= chances
-        matrices[n_clusters] = pd.DataFrame(matrix, table.index, table.index, copy=False)
+    for n_clusters in ks:
+        matrix = matrices[n_clusters].to_numpy()
         labels[n_clusters] = _numbered_by_size(average_linkage(1 - matrix, [n_clusters])[0])
         pac[n_clusters] = _pac(matrix)
     return Consensus(

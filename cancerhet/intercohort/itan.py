@@ -72,8 +72,8 @@ AS_CLEAN = 0.02  # ambiguities that differ by less are a tie
 def _ambiguity(results: list[Consensus]) -> pd.Series:
     ambiguity = {}
     for k in results[0].matrices:
-        consensus = np.zeros_like(results[0].matrices[k].to_numpy())
-        for result in results:
+        consensus = np.array(results[0].matrices[k].to_numpy())
+        for result in results[1:]:
             consensus += result.matrices[k].to_numpy()
         consensus /= len(results)
         np.fill_diagonal(consensus, 0)

@@ -22,6 +22,7 @@ from ..data.cohort import Cohort
 from ..data.errors import InputError, quoted
 from .matching import shared_genes, standardise
 from .patients import left_out
+from ..stats.aligned import aligned_zeros
 from ..stats.kernels import njit
 from ..stats.resampling import label_shuffler, p_value, resample
 from ..typing import Floats, Ints, Seed
@@ -45,7 +46,7 @@ def tiled(table: pd.DataFrame) -> Tiles:
     if not np.isfinite(values).all():
         raise InputError("The data hold missing or infinite values. Make a Cohort of them, which imputes.")
     n, n_genes = values.shape
-    tiles = np.zeros((ceil(n_genes / _TILE), n + 1, _TILE), dtype=np.float32)
+    tiles = aligned_zeros((ceil(n_genes / _TILE), n + 1, _TILE), np.float32)
     totals = np.zeros((len(tiles), 2, _TILE), dtype=np.float32)
     for tile, total, start in zip(tiles, totals, range(0, n_genes, _TILE), strict=True):
         tile[:n, : n_genes - start] = standardise(values[:, start : start + _TILE])
@@ -55,26 +56,60 @@ def tiled(table: pd.DataFrame) -> Tiles:
 
 # %% ../../nbs/intercohort/submap.ipynb #b481a9f8
 _LEAST_SPREAD = 1e-6  # keeps the ratio finite for a gene that is constant on both sides
+_BAND = 512  # samples; a quarter of a megabyte of a tile
+_AT_ONCE = 8  # samples that are added in one step
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _add_up(tile: Floats, members: Ints, n: int, sums: Floats) -> None:
-    """Set `sums` (2 x genes) to the sums of x and of its square over the first `n` of `members`."""
-    sums[:] = 0
-    plain = sums[0]
-    squared = sums[1]
-    for i in range(0, n, 4):
-        first = members[i]
-        second = members[i + 1]
-        third = members[i + 2]
-        fourth = members[i + 3]
-        for gene in range(tile.shape[1]):
-            w = tile[first, gene]
-            x = tile[second, gene]
-            y = tile[third, gene]
-            z = tile[fourth, gene]
-            plain[gene] += w + x + y + z
-            squared[gene] += w * w + x * x + y * y + z * z
+@njit(cache=True, nogil=True, fastmath=True, _nrt=False)
+def _add_up(tile: Floats, members: Ints, done: int, end: int, sums: Floats) -> int:
+    """Add x and its square to `sums` (2 x genes), for the `members` after the first `done` and up to about row `end`.
+
+    Returns how many are then done.
+    """
+    while members[done] < end:
+        row_a = members[done]
+        row_b = members[done + 1]
+        row_c = members[done + 2]
+        row_d = members[done + 3]
+        row_e = members[done + 4]
+        row_f = members[done + 5]
+        row_g = members[done + 6]
+        row_h = members[done + 7]
+        for gene in range(_TILE):
+            a = tile[row_a, gene]
+            b = tile[row_b, gene]
+            c = tile[row_c, gene]
+            d = tile[row_d, gene]
+            e = tile[row_e, gene]
+            f = tile[row_f, gene]
+            g = tile[row_g, gene]
+            h = tile[row_h, gene]
+            sums[0, gene] += a + b + c + d + e + f + g + h
+            sums[1, gene] += a * a + b * b + c * c + d * d + e * e + f * f + g * g + h * h
+        done += _AT_ONCE
+    return done
+
+
+@njit(cache=True, nogil=True, fastmath=True, _nrt=False)
+def _class_sums(tile: Floats, total: Floats, members: Ints, largest: Ints, done: Ints, sums: Floats) -> None:
+    """Fill `sums` (labellings x classes x 2 x genes), which come as zeros, as do the counts of members `done`."""
+    n_samples = len(tile) - 1
+    n_labellings, n_classes = done.shape
+    for start in range(0, n_samples, _BAND):
+        end = min(start + _BAND, n_samples)
+        for i in range(n_labellings):
+            for group in range(n_classes):
+                if group != largest[i]:
+                    done[i, group] = _add_up(tile, members[i, group], done[i, group], end, sums[i, group])
+    for i in range(n_labellings):
+        left = sums[i, largest[i]]
+        for power in range(2):
+            for gene in range(_TILE):
+                left[power, gene] = total[power, gene]
+            for group in range(n_classes):
+                if group != largest[i] and done[i, group]:
+                    for gene in range(_TILE):
+                        left[power, gene] -= sums[i, group, power, gene]
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -94,26 +129,18 @@ def _ratio_of_sums(inside: Floats, total: Floats, n: int, n_others: int, ratios:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _ratios(tiles: Floats, totals: Floats, members: Ints, sizes: Ints, ratios: Floats) -> None:
-    """Fill `ratios` (labellings x classes x genes). `members` and `sizes` have a last class for the unlabelled."""
+def _ratios(
+    tiles: Floats, totals: Floats, members: Ints, sizes: Ints, largest: Ints, sums: Floats, ratios: Floats
+) -> None:
+    """Fill `ratios` (labellings x classes x genes). `members`, `sizes` and `sums` have a last class: the unlabelled."""
     n_samples = tiles.shape[1] - 1
-    sums = np.empty((sizes.shape[1], 2, _TILE), np.float32)
     for tile in range(len(tiles)):
-        for labelling in range(len(sizes)):
-            size = sizes[labelling]
-            largest = size.argmax()
-            left = sums[largest].ravel()
-            for i, total in enumerate(totals[tile].ravel()):
-                left[i] = total
-            for group in range(len(size)):
-                if group != largest and (size[group] or group < ratios.shape[1]):
-                    _add_up(tiles[tile], members[labelling, group], size[group], sums[group])
-                    own = sums[group].ravel()
-                    for i in range(len(own)):
-                        left[i] -= own[i]
+        sums[:] = 0
+        _class_sums(tiles[tile], totals[tile], members, largest, np.zeros_like(sizes), sums)
+        for i in range(len(ratios)):
             for group in range(ratios.shape[1]):
-                part = ratios[labelling, group, tile * _TILE : (tile + 1) * _TILE]
-                _ratio_of_sums(sums[group], totals[tile], size[group], n_samples - size[group], part)
+                part = ratios[i, group, tile * _TILE : (tile + 1) * _TILE]
+                _ratio_of_sums(sums[i, group], totals[tile], sizes[i, group], n_samples - sizes[i, group], part)
 
 # %% ../../nbs/intercohort/submap.ipynb #4ff41cb0
 def _contrast(tiles: Tiles, codes: Ints) -> Floats:
@@ -121,10 +148,12 @@ def _contrast(tiles: Tiles, codes: Ints) -> Floats:
     n_labellings, n = codes.shape
     n_classes = codes.max() + 1
     inside = codes[:, None] == np.append(np.arange(n_classes), -1)[:, None]
-    members = np.full((n_labellings, n_classes + 1, n + 3), n, dtype=np.uint32)
+    members = np.full((n_labellings, n_classes + 1, n + _AT_ONCE), n, dtype=np.uint32)
     members[..., :n] = np.sort(np.where(inside, np.arange(n), n))
     ratios = np.empty((n_labellings, n_classes, tiles.n_genes), dtype=np.float32)
-    _ratios(tiles.values, tiles.totals, members, inside.sum(axis=2), ratios)
+    sizes = inside.sum(axis=2)
+    sums = aligned_zeros((*sizes.shape, 2, _TILE), np.float32)
+    _ratios(tiles.values, tiles.totals, members, sizes, sizes.argmax(axis=1), sums, ratios)
     return ratios
 
 
