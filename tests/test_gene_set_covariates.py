@@ -118,3 +118,16 @@ def test_patients_without_a_covariate_are_left_out_and_useless_covariates_refuse
     for name, message in [("rare", "only 5 patients"), ("ward", "34 terms"), ("time", "outcome"), ("x", "no column")]:
         with pytest.raises(ch.InputError, match=message):
             Outcome.of(gappy, [name])
+
+
+@pytest.mark.parametrize("covariates", [[], ["grade"]])
+def test_each_column_is_tested_among_its_own_patients(cohort, covariates):
+    clinical = cohort.clinical.assign(time=cohort.clinical["time"].round(1) + 0.1)
+    outcome = Outcome.of(ch.Cohort(cohort.expression, clinical, time="time", event="event"), covariates)
+    generator = np.random.default_rng(0)
+    high = generator.random((150, 300)) < 0.5
+    tested = generator.random((150, 300)) < np.linspace(0.1, 1, 300)
+    high[:, 0] = True
+    tested[:, 1] = ~outcome.event
+    one_by_one = [outcome.subset(rows).z(high[rows, column, None])[0] for column, rows in enumerate(tested.T)]
+    assert outcome.z_among(high, tested) == pytest.approx(one_by_one, abs=1e-9)

@@ -147,3 +147,15 @@ def test_unlabelled_samples_are_named(pair):
     )
     [remark] = ch.submap_pairs([pair[0], blank], label="subclass", n_resamples=1)[1]
     assert remark.startswith('cohort2: Left out 9 samples with no value in "subclass"')
+
+
+@pytest.mark.parametrize("n", [512, 513, 1100])
+def test_signal_to_noise_is_exact_across_bands_of_samples(n):
+    generator = np.random.default_rng(n)
+    values = pd.DataFrame(generator.normal(size=(n, 130)))
+    labels = pd.Series(generator.choice(["a", "b", "c", None], n, p=[0.5, 0.3, 0.02, 0.18]))
+    for name, found in signal_to_noise(values, labels).items():
+        inside = values[labels == name]
+        outside = values[labels != name]
+        expected = (inside.mean() - outside.mean()) / (inside.std() + outside.std())
+        np.testing.assert_allclose(found, expected, atol=1e-4)
