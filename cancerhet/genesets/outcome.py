@@ -89,11 +89,12 @@ def _logrank_among(timeline: Timeline, high: Bools, tested: Bools) -> Floats:
     deadly = timeline.deaths > 0
     start = timeline.start[deadly]
     stop = timeline.stop[deadly]
-    died = tested & (timeline.events > 0)[:, None]
+    present = tested.astype(float)
+    died = present * timeline.events[:, None]
     deaths = sums_between(died, timeline.first[deadly], stop)
-    at_risk = sums_between(tested, start, stop).clip(min=1)
-    share_high = sums_between(high & tested, start, stop) / at_risk
-    excess = (high & died).sum(axis=0) - (deaths * share_high).sum(axis=0)
+    at_risk = sums_between(present, start, stop).clip(min=1)
+    share_high = sums_between(high * present, start, stop) / at_risk
+    excess = (high * died).sum(axis=0) - (deaths * share_high).sum(axis=0)
     weight = deaths * (at_risk - deaths) / (at_risk - 1).clip(min=1)
     variance = (weight * share_high * (1 - share_high)).sum(axis=0)
     return np.asarray(excess / np.sqrt(np.where(variance > 0, variance, np.inf)))
