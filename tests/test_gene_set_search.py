@@ -282,3 +282,17 @@ def test_a_floor_gives_no_set():
 )
 def test_whole_arrays_run_unfiltered(real_cohort, name, expected):
     assert expected <= set(ch.enumerate_gene_sets(real_cohort(name)).cores)
+
+
+@pytest.mark.parametrize("digits", [0, 3])
+def test_forests_are_exact_between_checkpoints_and_across_hubs(digits):
+    generator = np.random.default_rng(digits)
+    programmes = generator.normal(size=(130, 5)) + generator.normal(size=(130, 1))
+    values = programmes[:, generator.integers(5, size=400)]
+    values = (2 * values + generator.normal(size=values.shape) * generator.uniform(0.3, 2, 400)).round(digits)
+    sizes = np.arange(25, 89)
+    caps = generator.integers(8, 25, len(sizes))
+    for size, cap, forest in zip(sizes, caps, spanning_forests(Ranks.of(values), sizes, caps), strict=True):
+        apart = distances(values, size)
+        peer = minimum_spanning_tree(np.triu(np.where(apart <= cap, apart + 1, 0), 1))
+        assert np.array_equal(forest[:, 2], np.sort(peer.data) - 1)

@@ -311,7 +311,7 @@ def grid_sizes(n_samples: int, *, min_size: int = 6, max_sizes: int | None = Non
 
 # %% ../../nbs/genesets/grid.ipynb #90046dd3
 MOST_IN_BLOCK = 64  # sizes; a wider block lets so many pairs pass that it saves nothing
-BLOCK_SPAN = 0.75  # of the way from the tolerance to the distance of unrelated genes, so that those fail the screen
+BLOCK_SPAN = 0.75  # of the gap between the tolerance and unrelated genes' distance, so that those fail the screen
 BLOCKS_AT_ONCE = 4  # enough for a few cores, and few enough that the guess stays fresh
 FIRST_GUESS = 0.5  # of the distance of unrelated genes: where real cohorts usually collapse
 SPARE_SHARE = 0.01  # of that distance, and
