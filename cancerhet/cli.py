@@ -20,7 +20,7 @@ from typer.core import TyperCommand
 
 import cancerhet
 from .data.errors import InputError, count, quoted
-from .reporting.isolation import skip_unused_imports
+from .reporting.isolation import skip_last_collection, skip_unused_imports
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -245,6 +245,7 @@ def check(
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line, on `arguments` or on those of the process. SIGTERM stops it as Ctrl-C does."""
     skip_unused_imports()
+    skip_last_collection()
     earlier = {}
     if current_thread() is main_thread():  # only it gets signals
         earlier = {kind: signal.signal(kind, signal.default_int_handler) for kind in (signal.SIGINT, signal.SIGTERM)}

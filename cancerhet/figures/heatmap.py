@@ -68,7 +68,7 @@ def plot_heatmap(
         ticks[middle] = plain(name)
     ax.set_yticks(list(ticks), list(ticks.values()), fontsize=7)
     ax.set(xlabel=xlabel, xticks=[], xlim=(-0.5, n_samples - 0.5), ylim=(n_genes - 0.5, min(ticks) - height / 2))
-    ax.tick_params(length=0)
+    ax.tick_params(length=0, left=False, bottom=False)
     ax.spines[:].set_visible(False)
     ax.figure.colorbar(image, ax=ax, label="Expression (SD)", shrink=0.6, aspect=15, pad=0.02)
     return ax

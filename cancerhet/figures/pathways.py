@@ -97,7 +97,7 @@ def plot_pathways(
     titles = [theme.plain(fill(readable_name(term), 48, max_lines=1, placeholder="…")) for term in grid.index]
     ax.set_yticks(range(n_terms), titles, fontsize="small")
     ax.set_ylim(n_terms, -0.5)
-    ax.tick_params(length=0)
+    ax.tick_params(length=0, left=False, bottom=False)
     ax.spines[:].set_visible(False)
     label = "Normalised enrichment score"
     if table["p_adjusted"].notna().any():

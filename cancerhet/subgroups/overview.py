@@ -251,6 +251,6 @@ def plot_overview(
         for last in positions.max():
             ax.axvline(last + 0.5, color="white", linewidth=1.5)
         ax.set(xticks=[], xlim=(-0.5, len(tumours) - 0.5))
-        ax.tick_params(length=0)
+        ax.tick_params(length=0, left=False, bottom=False)
         ax.spines[:].set_visible(False)
     return figure
