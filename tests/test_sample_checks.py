@@ -168,3 +168,10 @@ def test_a_tiny_or_constant_cohort_passes(shape, spread):
     values = pd.DataFrame(np.random.default_rng(0).normal(8.5, spread, shape))
     cohort = ch.Cohort(values, pd.DataFrame({"sex": "male", "empty": np.nan}, values.index))
     assert "None of the" in describe(cohort)
+
+
+def test_one_enormous_feature_does_not_stop_the_checks():
+    values = np.random.default_rng(0).normal(8, 1, (60, 300))
+    values[:, 0] += 1e12
+    cohort = ch.Cohort(pd.DataFrame(values).add_prefix("gene"), scale="log")
+    assert len(ch.check_samples(cohort)) == 60

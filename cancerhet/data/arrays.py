@@ -36,8 +36,9 @@ def _spread_of_genes(values: NDArray[Any]) -> NDArray[Any]:
 
 def ridge_precision(products: NDArray[Any], ridge: float) -> NDArray[Any]:
     """The inverse of a matrix of inner `products` with `ridge` added to its diagonal, by Cholesky's factor."""
+    rounding = np.finfo(float).eps * len(products) * products.trace()  # or one enormous gene could leave no factor
     ridged = products.copy()
-    ridged[np.diag_indices_from(ridged)] += ridge
+    ridged[np.diag_indices_from(ridged)] += max(ridge, rounding)
     factor = cholesky(ridged.T, lower=True, overwrite_a=True)  # symmetric, and as `.T` in LAPACK's order
     precision = lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
     precision += np.triu(precision, 1).T

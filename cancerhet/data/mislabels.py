@@ -41,7 +41,7 @@ def _among(precision: Matrix, rows: Ints) -> Matrix:
     kept = precision[np.ix_(rows, rows)]
     if len(others):
         kept -= across.T @ np.linalg.solve(precision[np.ix_(others, others)], across)
-    return kept
+    return np.asarray(kept)
 
 
 def _large_classes(cohort: Cohort, column: str) -> pd.Series:
