@@ -77,19 +77,19 @@ def _nothing_yet(n_genes: int, count: int) -> Nearest:
     return Nearest(np.full(shape, -1, np.float32), np.zeros(shape, np.int64))
 
 
-def _compare(z: Floats, n_new: int, nearest: Nearest) -> None:
-    """Enter into `nearest` every pair of rows of `z` that has one of the first `n_new`."""
+def _compare(new: Floats, z: Floats, order: Ints, nearest: Nearest) -> None:
+    """Enter into `nearest` every pair of rows of `z[order]` that has one of its first rows, which are `new`."""
     weakest = nearest.strengths[:, -1].copy()
-    for top in range(0, n_new, TILE):
-        for left in range(top, len(z), TILE):
-            tile = z[top : min(top + TILE, n_new)] @ z[left : left + TILE].T
-            _keep_strongest(tile, top, left, weakest, *nearest)
+    for left in range(0, len(z), TILE):
+        others = z[order[left : left + TILE]]
+        for top in range(0, min(left + 1, len(new)), TILE):
+            _keep_strongest(new[top : top + TILE] @ others.T, top, left, weakest, *nearest)
 
 
 def nearest_genes(z: Floats, count: int = max(NEIGHBOURS)) -> Nearest:
     """The `count` neighbours of each of the unit rows `z`."""
     nearest = _nothing_yet(len(z), count)
-    _compare(z, len(z), nearest)
+    _compare(z, z, np.arange(len(z)), nearest)
     return nearest
 
 # %% ../../nbs/subgroups/neighbours.ipynb #9a214d94
@@ -137,7 +137,7 @@ class KnownNeighbours:
             surviving = np.argsort(partners < 0, axis=1, kind="stable")[:, :count]
             nearest.strengths[len(changed) :] = np.take_along_axis(self.nearest.strengths[kept], surviving, axis=1)
             nearest.partners[len(changed) :] = position[np.take_along_axis(partners, surviving, axis=1)]
-        _compare(z[order], len(changed), nearest)
+        _compare(z[changed], z, order, nearest)
         return Nearest(nearest.strengths[position], order[nearest.partners[position]])
 
 # %% ../../nbs/subgroups/neighbours.ipynb #84b1b1dc

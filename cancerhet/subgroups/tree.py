@@ -9,6 +9,7 @@ __all__ = ['Node', 'best_split', 'grow_further', 'grow_tree', 'top_of']
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from weakref import proxy
 
 import numpy as np
 
@@ -26,7 +27,8 @@ class Node:
     """A branch of the tree. `margin` is positive for its samples, and `probability` is each sample's of being in it.
 
     Once it is divided, `split` is the row that divides it, and `children` are that row's members and the others.
-    Its `turn` is 1 if it was the first to be divided, and so on.
+    Its `turn` is 1 if it was the first to be divided, and so on. It does not keep its `parent` alive, so that a tree's
+    matrices are freed as soon as its root is dropped.
     """
 
     part: Part
@@ -117,7 +119,8 @@ def _divide(root: Node, node: Node, split: Row, scores: Floats) -> None:
     for side, score, probability in sides:
         part = node.part.within(node.part.among & side)
         margin = np.minimum(node.margin, np.where(node.part.among, score, np.inf))
-        node.children.append(Node(part, search_part(part, scores), margin, node.probability * probability, node))
+        findings = search_part(part, scores)
+        node.children.append(Node(part, findings, margin, node.probability * probability, proxy(node)))
 
 
 def _next_split(leaves: list[Node], *, forced: bool) -> tuple[Node, Row] | None:
@@ -159,5 +162,5 @@ def top_of(node: Node, k: int, parent: Node | None = None) -> Node:
     if not 0 < node.turn < k:
         return replace(node, parent=parent, split=None, children=[], turn=0)
     copy = replace(node, parent=parent)
-    copy.children = [top_of(child, k, copy) for child in node.children]
+    copy.children = [top_of(child, k, proxy(copy)) for child in node.children]
     return copy
