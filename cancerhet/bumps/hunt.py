@@ -14,7 +14,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from .leaves import FEWEST_PATIENTS, Partition, split_cohort, whole_cohort
+from .leaves import Partition, split_cohort, whole_cohort
 from .modes import mode_test
 from .partition import PrunedTree, eligibility
 from .published import prototype_boxes, prototypes
@@ -26,6 +26,7 @@ from .valleys import density_boxes
 from ..data.cohort import Cohort
 from ..data.errors import InputError
 from ..stats.agreement import pairwise_adjusted_rand
+from ..stats.design import FEWEST_PATIENTS
 from ..stats.holm import LEVEL
 from ..stats.resampling import map_seeded
 from ..stats.rules import Rule, Rules

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from .leaves import FEWEST_PATIENTS, Partition, split_cohort
+from .leaves import Partition, split_cohort
 from .modes import ModeTest, mode_test
 from .partition import PrunedTree, eligibility
 from .prim import Prim
@@ -21,6 +21,7 @@ from .sparse_pca import SparsePCA, Sparsity
 from ..data.cohort import Cohort
 from ..data.errors import InputError, quoted
 from ..data.labels import find_class
+from ..stats.design import FEWEST_PATIENTS
 from ..stats.peeling import in_box
 from ..stats.rules import Rule, Rules
 from ..typing import Bools, Floats, Seed

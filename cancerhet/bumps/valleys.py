@@ -11,9 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from .leaves import FEWEST_PATIENTS
 from .rotation import Box, Rotation
 from ..data.cohort import Cohort
+from ..stats.design import FEWEST_PATIENTS
 from ..stats.holm import LEVEL
 from ..stats.separation import Grain, grain_of, separate
 from ..typing import Floats

@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
-from sklearn.metrics import adjusted_rand_score
 
 from .cohort import Cohort
 from .errors import InputError, quoted
@@ -411,6 +410,8 @@ def agreement(truth: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:
     pandas.DataFrame
         The adjusted Rand index of each true subgroup (rows) with each reported one (columns).
     """
+    from sklearn.metrics import adjusted_rand_score  # slow to import, and the power map needs only `plant`
+
     reported = members.loc[truth.index].to_numpy(bool).T
     indices = [[adjusted_rand_score(true, group) for group in reported] for true in truth.to_numpy(bool).T]
     return pd.DataFrame(indices, truth.columns, members.columns, dtype=float)

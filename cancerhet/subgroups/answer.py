@@ -15,6 +15,7 @@ from ..stats.holm import LEVEL, holm
 from .causes import EXPLAINED
 from .replication_text import outcomes
 from .result import Subgroups
+from .verdicts import TWO_POPULATIONS
 from .wording import cox_terms, in_a_list, p_in_words, row_in_brief
 
 # %% ../../nbs/subgroups/answer.ipynb #5232462f
@@ -224,7 +225,7 @@ def _subtypes_inside(found: Subgroups, name: str) -> list[str]:
 
 def _not_biology(found: Subgroups, checks: pd.DataFrame | None) -> str:
     table = found.table
-    caused = table[(table["cause"] != "") & table["verdict"].isin(["discrete", "probable"])]
+    caused = table[(table["cause"] != "") & table["verdict"].isin(TWO_POPULATIONS)]
     sentences = []
     if len(caused):
         splits = [f"{row.cause} ({row.Index}, {count(row.size, 'sample')})" for row in caused.itertuples()]

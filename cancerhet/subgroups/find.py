@@ -9,10 +9,9 @@ __all__ = ['as_names', 'check_options', 'find_subgroups']
 from collections.abc import Sequence
 from typing import Any
 
-from ..bumps.leaves import whole_cohort
 from ..data.cohort import Cohort
 from ..data.errors import InputError
-from ..stats.design import design_of
+from ..stats.design import design_of, require_searchable
 from .describing import describe
 from .result import Subgroups
 from .search import search
@@ -36,7 +35,7 @@ def check_options(
     k: int | None = None,
 ) -> None:
     """Refuse, before any computing, options of `find_subgroups` that this cohort cannot honour."""
-    whole_cohort(cohort, label)
+    require_searchable(cohort, label)
     design_of(cohort, label=label, adjust=adjust)
     cohort.covariates(covariates)
     if covariates and cohort.survival is None:

@@ -13,10 +13,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ..bumps.leaves import whole_cohort
 from ..data.arrays import failed_arrays
 from ..data.cohort import Cohort
-from ..stats.design import design_of, with_even_batches
+from ..stats.design import design_of, require_searchable, with_even_batches
 from ..stats.genes import Genes, Measurements
 from ..stats.settings import SETTINGS
 from .causes import Causes, closed_floor
@@ -42,7 +41,7 @@ class Prepared:
     @classmethod
     def of(cls, cohort: Cohort, *, label: str | None = None, adjust: Sequence[str] = (), min_size: int = 5) -> Self:
         """Choose one sound sample of each patient, and find what could mislead the search."""
-        whole_cohort(cohort, label)
+        require_searchable(cohort, label)
         ids = cohort.expression.index
         values = with_even_batches(closed_floor(cohort.expression.to_numpy()), cohort, adjust)
         data = Measurements.of(values, cohort.imputed.to_numpy(), design_of(cohort, label=label, adjust=adjust))

@@ -18,6 +18,7 @@ from ..data.errors import InputError, count, quoted
 from ..data.writing import write_table
 from ..stats.rules import Rules
 from .freezing import freeze
+from .verdicts import TWO_POPULATIONS
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -107,7 +108,7 @@ class Subgroups:
     @property
     def overlapping(self) -> pd.Index:
         """The discrete and probable rows that are no part of the tree."""
-        two_populations = self.table["verdict"].isin(["discrete", "probable"])
+        two_populations = self.table["verdict"].isin(TWO_POPULATIONS)
         return self.table.index[two_populations & ~self.table["source"].isin(["tree", "given"])]
 
     def markers(self, name: str) -> pd.DataFrame:
