@@ -9,8 +9,9 @@ from sklearn.cluster import KMeans
 import cancerhet as ch
 from cancerhet.data.nulls import tail_probability
 from cancerhet.data.simulate import agreement, recovery
+from cancerhet.data.values import unit_rows
 from cancerhet.stats.holm import holm
-from cancerhet.subgroups.neighbours import KnownNeighbours, nearest_genes, unit_rows
+from cancerhet.subgroups.neighbours import KnownNeighbours, nearest_genes
 from cancerhet.subgroups.power import power_map
 from cancerhet.subgroups.search import search
 
@@ -199,7 +200,7 @@ def test_copies_of_one_probe_are_not_a_signature():
 
 @pytest.mark.parametrize("p", [3, 513, 1100])
 def test_neighbours_equal_those_of_the_whole_matrix(p):
-    z = unit_rows(np.random.default_rng(p).normal(size=(p, 30)))
+    z = unit_rows(np.random.default_rng(p).standard_normal((p, 30), np.float32))
     strengths, partners = nearest_genes(z)
     r = np.abs(z @ z.T) - 2 * np.eye(p)
     assert np.allclose(strengths, -np.sort(-r, axis=1)[:, : min(8, p - 1)], atol=1e-5)
@@ -209,7 +210,7 @@ def test_neighbours_equal_those_of_the_whole_matrix(p):
 @pytest.mark.parametrize(("p", "changed"), [(3, 0.4), (12, 0.2), (1500, 0), (1500, 0.05), (1500, 0.4), (1500, 1)])
 def test_renewed_neighbours_equal_those_found_afresh(p, changed):
     generator = np.random.default_rng(p)
-    values = generator.normal(size=(p + 1, 30))
+    values = generator.standard_normal((p + 1, 30), np.float32)
     known = KnownNeighbours.of(unit_rows(values[:-1]), np.arange(p))
     moved = generator.random(p + 1) < changed
     values[moved] += 2 * generator.normal(size=30)

@@ -16,6 +16,7 @@ from scipy.special import betainc
 
 from .cohort import Cohort
 from .errors import quoted
+from .values import columns_at, variances
 
 # %% ../../nbs/data/components.ipynb #13babb04
 GENES = 2000  # the most variable ones
@@ -109,15 +110,18 @@ def leading_components(cohort: Cohort, checks: pd.DataFrame | None = None) -> Co
     counted = cohort.one_per_patient(sound)
     values = cohort.expression.to_numpy()
     rows = cohort.expression.index.get_indexer(counted)
-    spread = values[rows].var(axis=0)
-    values = values[:, np.argsort(-spread)[:GENES]]
+    values = columns_at(values, np.argsort(-variances(values[rows]))[:GENES])
     values = values - values[rows].mean(axis=0)
     kept = min(COMPONENTS, len(rows) - 1, int((np.ptp(values[rows], axis=0) > 0).sum()))
     if kept < 2:
         return None
-    products = values[rows] @ values[rows].T
-    sizes, vectors = eigh(products, subset_by_index=[len(rows) - kept, len(rows) - 1])
-    loadings = values[rows].T @ vectors[:, ::-1]
+    training = values[rows]
+    by_sample = len(rows) <= values.shape[1]  # the smaller table of products has the same eigenvalues
+    products = training @ training.T if by_sample else training.T @ training
+    sizes, vectors = eigh(products, subset_by_index=[len(products) - kept, len(products) - 1])
+    loadings = vectors[:, ::-1]
+    if by_sample:
+        loadings = training.T @ loadings
     loadings *= np.sign(loadings.sum(axis=0)) / np.linalg.norm(loadings, axis=0).clip(min=np.finfo(float).tiny)
     names = [f"PC{number + 1}" for number in range(kept)]
     scores = pd.DataFrame(values @ loadings, cohort.expression.index, names)

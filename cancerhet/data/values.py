@@ -7,9 +7,9 @@ __all__ = ['Scale', 'Matrix', 'HIGHEST_LOG', 'USUAL_LOG', 'WILD_SHARE', 'WHOLE_S
            'DEPTH_GENES', 'MANY_GENES', 'LOG_RANGE', 'SAMPLED_GENES', 'SAMPLED_VALUES', 'FEWEST_VALUES', 'TAILS',
            'EXPRESSED', 'RATIO_GENES', 'RATIOS_CENTRED', 'RATIOS_NEAR_ONE', 'RATIOS_EVEN', 'RATIOS_REACH', 'ON_FLOOR',
            'NEARLY_ALL_WHOLE', 'KEEPS_DECIMALS', 'SURELY_LINEAR', 'THIN_TAIL', 'WILD_CELLS', 'FAINT', 'SMALL_LOG',
-           'COMES_BACK', 'MOST_COME_BACK', 'BLOCK_CELLS', 'MOST_DONORS', 'SHORTLIST', 'BLOCK_GENES', 'MAX_IMPUTED',
-           'spaced_columns', 'wild_features', 'detect_scale', 'logged_counts', 'to_log', 'rescale', 'columns_at',
-           'variances', 'impute', 'redraw', 'mostly_measured']
+           'COMES_BACK', 'MOST_COME_BACK', 'BLOCK_CELLS', 'NO_LENGTH', 'MOST_DONORS', 'SHORTLIST', 'BLOCK_GENES',
+           'MAX_IMPUTED', 'spaced_columns', 'wild_features', 'detect_scale', 'logged_counts', 'to_log', 'rescale',
+           'columns_at', 'variances', 'unit_rows', 'impute', 'redraw', 'mostly_measured']
 
 # %% ../../nbs/data/values.ipynb #4ea75cc2
 from typing import Any, Literal
@@ -234,6 +234,7 @@ def rescale(values: Matrix, scale: Scale = "auto") -> tuple[Matrix, Matrix | Non
 
 # %% ../../nbs/data/values.ipynb #3f6e38f4
 BLOCK_CELLS = 2**20  # 8 MB of numbers at a time
+NO_LENGTH = 1e-12  # a row that is shorter holds only rounding error
 
 
 def columns_at(values: NDArray[Any], positions: NDArray[np.integer[Any]]) -> NDArray[Any]:
@@ -247,6 +248,11 @@ def variances(values: Matrix) -> Matrix:
     """The variance of each column of `values`."""
     blocks = np.array_split(values, values.size // BLOCK_CELLS + 1, axis=1)
     return np.concatenate([block.var(axis=0) for block in blocks])
+
+
+def unit_rows(rows: NDArray[np.floating[Any]]) -> NDArray[np.floating[Any]]:
+    """`rows`, each scaled to length 1. A row of zeros stays as it is."""
+    return np.asarray(rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), NO_LENGTH)[:, None])
 
 # %% ../../nbs/data/values.ipynb #8a0d3773
 MOST_DONORS = 30_000  # more would only cost time

@@ -12,9 +12,9 @@ from typing import Literal
 
 import numpy as np
 
+from ..data.values import unit_rows
 from .matching import standardise
 from ..stats.kernels import njit
-from ..stats.tissue import unit_rows
 from ..typing import Bools, Floats, Ints
 
 Algorithm = Literal["hierarchical", "kmeans", "nmf"]

@@ -17,10 +17,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, check_X_y
 
 from ..data.errors import InputError, quoted
+from ..data.values import unit_rows
 from .matching import as_symbols, standardise
 from .submap import signal_to_noise
 from ..stats.resampling import p_value, resample
-from ..stats.tissue import unit_rows
 from ..typing import Floats, Seed
 
 Markers = Mapping[Any, Sequence[Any]]

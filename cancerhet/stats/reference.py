@@ -19,9 +19,9 @@ import pandas as pd
 
 from ..data.cohort import Cohort
 from ..data.tumour_types import tumour_types
-from ..data.values import columns_at
+from ..data.values import columns_at, unit_rows
 from .ranks import GeneReader, Genes, current_names, normal_ranks
-from .tissue import tissue_likeness, unit_rows
+from .tissue import tissue_likeness
 from ..typing import Bools, Floats, Ints
 
 # %% ../../nbs/stats/reference.ipynb #82d7b7b9

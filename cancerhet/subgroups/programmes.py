@@ -11,10 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..data.values import unit_rows
 from ..stats.distinct import without_repeats
 from ..stats.genes import FEWEST_GENES, Genes
 from ..stats.settings import SETTINGS
-from .neighbours import KnownNeighbours, neighbourhoods, unit_rows
+from .neighbours import KnownNeighbours, neighbourhoods
 from .widening import widen
 from ..typing import Floats, Ints
 
@@ -56,9 +57,13 @@ def find_programmes(genes: Genes, gene_codes: Ints, known: KnownNeighbours | Non
     if len(genes.z) < FEWEST_GENES:
         return []
     nearest = known.renewed(genes.z, genes.columns) if known else None
-    signatures = widen(genes, neighbourhoods(genes.z, nearest)).astype(float)
+    signatures = widen(genes, neighbourhoods(genes.z, nearest))
     scores = unit_rows(csr_array(signatures) @ genes.z)
-    found = [one for one in map(Programme, signatures, scores) if not _is_one_gene(genes, one.places, gene_codes)]
+    found = [
+        one
+        for one in map(Programme, signatures.astype(float), scores)
+        if not _is_one_gene(genes, one.places, gene_codes)
+    ]
     if not found:
         return []
     scores = np.array([programme.score for programme in found])

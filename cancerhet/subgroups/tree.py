@@ -14,9 +14,9 @@ from weakref import proxy
 import numpy as np
 
 from ..data.errors import InputError
+from ..data.values import unit_rows
 from ..stats.mixture import FEWEST_IN_A_START
 from ..stats.settings import SETTINGS
-from .neighbours import unit_rows
 from .parts import Findings, Part, search_part, widest_split
 from .verdicts import Row
 from ..typing import Bools, Floats

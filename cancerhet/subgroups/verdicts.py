@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from ..data.values import redraw
+from ..data.values import redraw, unit_rows
 from ..stats.agreement import pairwise_adjusted_rand
 from ..stats.covariation import covariation, normal_scores
 from ..stats.genes import Genes, Measurements
@@ -20,7 +20,6 @@ from ..stats.holm import LEVEL
 from ..stats.known import Known
 from ..stats.settings import SETTINGS
 from ..stats.splits import verdict_of
-from .neighbours import unit_rows
 from ..typing import Bools, Floats, Ints
 
 # %% ../../nbs/subgroups/verdicts.ipynb #b0f69e97
@@ -53,7 +52,7 @@ class Signature:
         values = genes.z[places].T.astype(float)
         if genes.data.imputed is not None:
             values = _without_imputed(values, genes.data.imputed[np.ix_(columns, genes.samples)].T, genes, generator)
-        scores = unit_rows(genes.known.residual(normal_scores(values, rng=generator).T)).T.astype(float)
+        scores = unit_rows(genes.known.residual(normal_scores(values, rng=generator).T)).T
         terms = genes.known.basis.shape[1]
         evidence = covariation(scores, weights, searched=len(genes.data.values), n_classes=terms)
         return cls(columns, weights, evidence)

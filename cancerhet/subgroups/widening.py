@@ -9,10 +9,10 @@ __all__ = ['BEYOND_CHANCE', 'ALWAYS_BEYOND', 'FAINT', 'KEPT_MERIT', 'MOST_CORREL
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..data.values import unit_rows
 from ..stats.genes import FEWEST_GENES, Genes
 from ..stats.mixture import TINY
 from ..stats.settings import SETTINGS
-from .neighbours import unit_rows
 from ..typing import Floats, Ints
 
 # %% ../../nbs/subgroups/widening.ipynb #2ed11665
