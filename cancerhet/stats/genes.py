@@ -160,9 +160,9 @@ class Genes:
         kept = np.flatnonzero(np.broadcast_to(allowed, len(self.z)))
         if len(kept) > most:
             kept = np.sort(kept[np.argsort(-self.spread[kept], kind="stable")[:most]])
-        if len(kept) == len(self.z):
-            return self
-        return replace(self, columns=self.columns[kept], z=self.z[kept], spread=self.spread[kept])
+        are_first = len(kept) == 0 or kept[-1] == len(kept) - 1
+        z = self.z[: len(kept)] if are_first else self.z[kept]  # a slice takes no memory
+        return replace(self, columns=self.columns[kept], z=z, spread=self.spread[kept])
 
     def correlations(self, rows: Floats | Bools) -> Floats:
         """The correlation of every gene with each of `rows` (scores or memberships), given the known terms."""

@@ -25,8 +25,11 @@ from ..typing import Bools, Floats, Ints
 # %% ../../nbs/subgroups/parts.ipynb #6ee7f136
 def _searched_and_all(prepared: Prepared, samples: Ints, most: int) -> tuple[Genes, Genes]:
     """The `most` variable genes among those that are not suspect, and among all."""
-    varying = Genes.of(prepared.data, samples, prepared.columns, most=len(prepared.columns))
-    return varying.most_variable(most, prepared.causes.of_genes[varying.columns] == ""), varying.most_variable(most)
+    is_suspect = prepared.causes.of_genes != ""
+    # With the suspect genes last, both results can often share one matrix.
+    columns = prepared.columns[np.argsort(is_suspect[prepared.columns], kind="stable")]
+    varying = Genes.of(prepared.data, samples, columns, most=len(columns))
+    return varying.most_variable(most, ~is_suspect[varying.columns]), varying.most_variable(most)
 
 
 @dataclass(frozen=True)
