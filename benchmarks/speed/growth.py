@@ -36,8 +36,6 @@ from cancerhet.stats.cramer import cramer
 from cancerhet.stats.gap import _uniform_null, gap_test
 from cancerhet.stats.logrank import logrank
 from cancerhet.stats.silverman import silverman
-from cancerhet.subgroups.power import power_map
-from cancerhet.subgroups.replication import replicate
 
 SHAPES = [(20, 500), (200, 6000), (2000, 6000), (200, 60_000)]
 
@@ -66,15 +64,33 @@ def jobs(n, p, folder):
     tree = cache(lambda: PrunedTree().fit(selected().expression, stage))
     hunt = cache(lambda: published_hunt(selected(), "stage", rng=0))
     sets = cache(lambda: ch.enumerate_gene_sets(cohort, rng=0))
+    differences = cache(lambda: ch.differential(cohort, "stage"))
+
+    def ranking():
+        return differences().query("group == 'METS'").set_index("symbol")["t"]
+
+    def validated():
+        if hunt().bump is None:
+            raise ch.InputError("There is no bump to validate.")
+        return validate_bump(selected(), "stage", hunt().bump, hunt().tuning, rng=0)
+
     return {
         "read_cohort": lambda: ch.read_cohort(path),
         "simulate.staged": lambda: staged(n, p, 3),
         "Cohort": lambda: ch.Cohort(x, cohort.clinical),
         "find_subgroups": found,
+        "found.rules": lambda: found().rules,
         "Rules.predict": lambda: found().rules.predict(other),
-        "replicate": lambda: replicate(found(), other, rng=0),
+        "Rules.classify": lambda: found().rules.classify(other),
+        "replicate": lambda: ch.replicate(found(), other, rng=0),
+        "check_samples": lambda: ch.check_samples(cohort, label="stage"),
+        "differential": differences,
+        "gsea, Gene Ontology": lambda: ch.gsea(ranking(), gene_sets="go"),
+        "pathways, Hallmark": lambda: ch.pathways(cohort, "stage", gene_sets="hallmark", rng=0),
+        "characteristics": lambda: ch.characteristics(cohort, "stage", rng=0),
+        "cox_model": lambda: ch.cox_model(cohort, "stage", covariates=["age"]),
         "judge_subgroups": lambda: ch.judge_subgroups(cohort, truth, rng=0),
-        "power_map": lambda: power_map(cohort, label="stage", rng=0),
+        "power_map": lambda: ch.power_map(cohort, label="stage", rng=0),
         "hunt_bumps": lambda: ch.hunt_bumps(cohort, label="stage", rng=0),
         "hunt_bumps, survival": lambda: ch.hunt_bumps(cohort, target="survival", rng=0),
         "select_genes": selected,
@@ -83,7 +99,7 @@ def jobs(n, p, folder):
         "SparsePCA": lambda: SparsePCA(10).fit(x),
         "Prim, 11 columns": lambda: Prim().fit(few, truth),
         "published_hunt": hunt,
-        "validate_bump": lambda: hunt().bump and validate_bump(selected(), "stage", hunt().bump, hunt().tuning, rng=0),
+        "validate_bump": validated,
         "check_bump": lambda: check_bump(selected(), truth, "stage", rng=0),
         "survival_by_stage": lambda: survival_by_stage(cohort, truth, "stage"),
         "demographic_models": lambda: demographic_models(cohort, truth, "stage", rng=0),

@@ -19,6 +19,7 @@ def widgets(cohort):
     segments = simulate_segments({"II": n // 2, "IV": n // 2}, rng=0)
     markers = ch.ican(marker_cohorts(size=n, rng=0)[0], label="label", case="metastatic")
     yield "subgroups", ch.explore.subgroups(found, cohort), "cut"
+    yield "subtypes", ch.explore.subtypes(found), "k"
     yield "sparsity", ch.explore.sparsity(cohort), "kept"
     yield "peeling", ch.explore.peeling(scores, found.members.iloc[:, 0]), "support"
     yield "bandwidth", ch.explore.bandwidth(found.scores.iloc[:, 0]), "width"
@@ -30,13 +31,16 @@ def widgets(cohort):
 def run():
     for cohort in (ch.datasets.load("breast_unc"), ch.simulate.staged(sizes=(250,) * 4, n_genes=2000, rng=1).cohort):
         for name, widget, control in widgets(cohort):
-            slider, seconds = widget.controls[control], []
+            slider = widget.controls[control]
+            seconds = []
             step = slider.value * 0.1 if name == "bandwidth" else slider.step
             with threadpool_limits(1):
                 for move in (1, 1, -1, -1, -1, -1, 1):
+                    before = slider.value
                     start = time.process_time()
                     slider.value += move * step
-                    seconds.append(time.process_time() - start)
+                    if slider.value != before:  # a slider at its end draws nothing
+                        seconds.append(time.process_time() - start)
             median = float(np.median(seconds))
             yield {
                 "widget": name,
