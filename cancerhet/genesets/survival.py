@@ -23,8 +23,7 @@ from ..data.options import listed
 from .names import MARKERS
 from .outcome import Outcome
 from .sets import Enumeration
-from ..stats.cox import cox, fit_cox, units_of, wald_columns
-from ..stats.logrank import Timeline
+from ..stats.cox import cox
 from ..stats.resampling import p_value, resample
 from ..stats.signatures import random_signature_rank, random_signature_z
 from ..typing import Bools, Floats, Seed
@@ -142,13 +141,8 @@ class SetSurvival:
 
 def _last_term(outcome: Outcome, *terms: pd.Series) -> pd.Series:
     """The row of the last of `terms` in a Cox model with the covariates. It is NaN if the others determine it."""
-    design = np.column_stack([outcome.terms, *terms])
-    units = units_of(design)
-    if (units > 0).all() and design.shape[1] < outcome.event.sum():
-        fit = fit_cox(Timeline(outcome.time, outcome.event), design / units)
-        if not fit.infinite.any():  # as usual; the tables of `cox` would take several times as long as the fit
-            return pd.Series(wald_columns(fit.beta[-1] / units[-1], fit.errors[-1] / units[-1]))
-    return cox(outcome.survival, pd.DataFrame(design, outcome.patients).add_prefix("term")).iloc[-1]
+    design = pd.DataFrame(np.column_stack([outcome.terms, *terms]), outcome.patients).add_prefix("term")
+    return cox(outcome.survival, design).iloc[-1]
 
 
 def _cox_columns(found: Enumeration, cohort: Cohort, outcome: Outcome) -> pd.DataFrame:
