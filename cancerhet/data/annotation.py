@@ -87,10 +87,15 @@ def cytobands(symbols: Iterable[str]) -> pd.Series:
     return bands.reindex(current_symbols(given)).set_axis(pd.Index(given, name="symbol"))
 
 
+@cache
+def _coding() -> pd.Series:
+    genes = bundled_table("genes")
+    return genes["symbol"][genes["coding"] & ~genes["symbol"].str.match(r"LOC\d")]
+
+
 def coding_genes() -> list[str]:
     """The current symbols of all named protein-coding genes, in alphabetical order."""
-    genes = bundled_table("genes")
-    return list(genes["symbol"][genes["coding"] & ~genes["symbol"].str.match(r"LOC\d")])
+    return list(_coding().to_numpy())
 
 # %% ../../nbs/data/annotation.ipynb #f4a555eb
 @cache

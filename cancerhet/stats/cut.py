@@ -38,7 +38,8 @@ def _local_counts(x: Floats, grid: Floats, bandwidth: float) -> Floats:
     distances = np.subtract.outer(((grid - x[0]) * scale).astype(np.float32), ((x - x[0]) * scale).astype(np.float32))
     np.square(distances, out=distances)
     np.minimum(distances, FARTHEST, out=distances)
-    return np.asarray(np.exp(np.negative(distances, out=distances), out=distances).sum(axis=1), float)
+    closeness = np.exp(np.negative(distances, out=distances), out=distances)
+    return np.asarray(closeness @ np.ones(len(x), np.float32), float)
 
 
 def _midway_above(x: Floats, place: float) -> float:

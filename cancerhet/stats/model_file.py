@@ -8,7 +8,7 @@ __all__ = ['MOST_BYTES', 'LARGEST_NUMBER', 'stored_kind', 'read_fields', 'from_f
 # %% ../../nbs/stats/model_file.ipynb #4582972b
 import json
 import math
-from dataclasses import asdict
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -75,6 +75,11 @@ def read_fields(path: str | Path, *, kind: str | None, newest: int, noun: str) -
 _Model = TypeVar("_Model")
 
 
+def _fields_of(model: Any) -> dict[str, Any]:
+    """As `dataclasses.asdict`, without its copy of every number. `json` asks again for each model within."""
+    return {field.name: getattr(model, field.name) for field in fields(model)}
+
+
 def from_fields(model_class: type[_Model], stored: dict[str, Any], *, path: str | Path, noun: str) -> _Model:
     """The dataclass `model_class`, filled with the fields that were `stored` at `path`."""
     from pydantic import TypeAdapter, ValidationError  # a tenth of a second, which only loading needs
@@ -86,14 +91,14 @@ def from_fields(model_class: type[_Model], stored: dict[str, Any], *, path: str 
         where = ".".join(map(str, first["loc"])) or "its top level"
         raise InputError(f'"{path}" is not a {noun}, or is damaged at {where[:80]}: {first["msg"]}.') from None
     # A default must not stand in for a lost field: a missing limit is not an open one.
-    if json.loads(json.dumps(asdict(model))) != stored:  # type: ignore[call-overload]
+    if json.loads(json.dumps(model, default=_fields_of)) != stored:
         raise InputError(f'"{path}" is damaged: a field is missing.')
     return model
 
 
 def write_fields(model: Any, path: str | Path, header: dict[str, Any]) -> None:
     """Write `header` and the fields of the dataclass `model` to `path`, unless they could not be read again."""
-    text = json.dumps(header | asdict(model), separators=(",", ":"), allow_nan=False) + "\n"
+    text = json.dumps(header | _fields_of(model), default=_fields_of, separators=(",", ":"), allow_nan=False) + "\n"
     if len(text) > MOST_BYTES:
         raise InputError(f'The model is larger than the limit of {MOST_BYTES >> 20} MB, so "{path}" was not written.')
     Path(path).expanduser().write_text(text, encoding="utf-8")

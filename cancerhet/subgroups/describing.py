@@ -118,14 +118,13 @@ NESTED = 0.9  # of a row's members; a stray tumour or two does not undo the nest
 
 def _within(members: pd.DataFrame, rows: Mapping[str, Row]) -> list[str]:
     """For each row, the smallest larger subgroup with two populations that holds it, or ""."""
-    called = members.fillna(False).astype(float)
-    shared = called.T @ called
-    sizes = called.sum()
-    holders = sizes[[name for name, row in rows.items() if row.has_two_populations and not row.cause]]
+    called = members.fillna(False).to_numpy(float)
+    sizes = called.sum(axis=0)
+    can_hold = np.array([row.has_two_populations and not row.cause for row in rows.values()], bool)
     within = []
-    for name, size in sizes.items():
-        holding = holders[(holders > size) & (shared.loc[name, holders.index] >= NESTED * size)]
-        within.append(holding.idxmin() if len(holding) else "")
+    for size, shared in zip(sizes, called.T @ called, strict=True):
+        holding = np.flatnonzero(can_hold & (sizes > size) & (shared >= NESTED * size))
+        within.append(members.columns[holding[sizes[holding].argmin()]] if len(holding) else "")
     return within
 
 
