@@ -207,6 +207,16 @@ def test_neighbours_equal_those_of_the_whole_matrix(p):
     assert np.allclose(strengths, np.take_along_axis(r, partners, axis=1), atol=1e-5)
 
 
+def test_an_earlier_search_changes_no_power_map():
+    cohort, other = (ch.simulate.staged(n_genes=1200, rng=seed).cohort for seed in (0, 1))
+    options = {"label": "stage", "shares": [0.1, 0.3], "shifts": [1.5, 2], "n_repeats": 3, "rng": 0}
+    alone = power_map(cohort, **options)
+    assert 0 < alone["discrete"].mean() < 1
+    for searched in (cohort, other):
+        found = ch.find_subgroups(searched, label="stage", max_subgroups=1, rng=0)
+        pd.testing.assert_frame_equal(power_map(cohort, found=found, **options), alone)
+
+
 @pytest.mark.parametrize(("p", "changed"), [(3, 0.4), (12, 0.2), (1500, 0), (1500, 0.05), (1500, 0.4), (1500, 1)])
 def test_renewed_neighbours_equal_those_found_afresh(p, changed):
     generator = np.random.default_rng(p)

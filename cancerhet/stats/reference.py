@@ -20,7 +20,7 @@ import pandas as pd
 from ..data.cohort import Cohort
 from ..data.tumour_types import tumour_types
 from ..data.values import columns_at, unit_rows
-from .ranks import GeneReader, Genes, current_names, normal_ranks
+from .ranks import GeneReader, Genes, current_names, half_steps, normal_ranks
 from .tissue import tissue_likeness
 from ..typing import Bools, Floats, Ints
 
@@ -32,7 +32,9 @@ RATIOS_BELOW_ZERO = 0.25  # about half of all log ratios are negative
 
 def keeps_levels(values: Floats) -> bool:
     """Whether `values` (tumours x genes, NaN where missing) differ between genes as intensities and counts do."""
-    ranks = pd.DataFrame(values).rank(axis=1, pct=True)
+    measured = ~np.isnan(values)
+    steps = np.array([half_steps(row, np.sort(row)) for row in np.ascontiguousarray(values)])
+    ranks = pd.DataFrame(np.where(measured, (steps + 1) / 2, np.nan) / measured.sum(axis=1, keepdims=True))
     share = ranks.mean().var() / (pd.Series(ranks.to_numpy().ravel()).var() or 1) - 1 / len(values)
     if (values < 0).sum() > RATIOS_BELOW_ZERO * np.isfinite(values).sum():
         return bool(share > CLEAR_LEVELS)

@@ -7,6 +7,7 @@ __all__ = ['as_names', 'check_options', 'find_subgroups']
 
 # %% ../../nbs/subgroups/find.ipynb #af9f6693
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..data.cohort import Cohort
@@ -101,7 +102,7 @@ def find_subgroups(
     found = search(cohort, label=label, adjust=adjust, k=k, most=max_subgroups, min_size=min_size)
     subtypes = found.subtypes()
     subtypes.attrs["found_in_data"] = True  # so that `differential` gives their markers no p-values
-    return describe(
+    described = describe(
         found.root.part,
         {f"SG{number:02d}": row for number, row in enumerate(found.rows, 1)},
         subtypes,
@@ -113,3 +114,4 @@ def find_subgroups(
         gene_sets=gene_sets,
         rng=rng,
     )
+    return replace(described, neighbours=found.neighbours)

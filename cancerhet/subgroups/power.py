@@ -18,7 +18,6 @@ from ..data.cohort import Cohort
 from ..data.errors import InputError
 from ..data.simulate import plant
 from ..stats.agreement import pairwise_adjusted_rand
-from ..stats.genes import FEWEST_GENES
 from ..stats.resampling import map_seeded
 from ..stats.splits import verdict_of
 from .find import as_names
@@ -26,6 +25,7 @@ from .judge import gap_between, routes, spaces_of
 from .neighbours import KnownNeighbours
 from .parts import Part
 from .preparing import Prepared
+from .result import Subgroups
 from .search import search_prepared, technical_rows, without_artefacts
 from ..typing import Bools, Seed
 
@@ -49,12 +49,12 @@ RECOVERED = 0.8  # adjusted Rand index from which a row is the plant
 LISTED = 30  # rows of the cohort's own that may come before it, as in a default table
 
 
-def _neighbours_in(prepared: Prepared) -> KnownNeighbours | None:
+def _neighbours_in(prepared: Prepared, found: Subgroups | None) -> KnownNeighbours:
     """Those of the genes that the search would use without any plant."""
+    if found is not None and found.neighbours is not None:
+        return found.neighbours
     whole = Part.whole(prepared)
     genes = without_artefacts(whole, technical_rows(whole)).genes
-    if len(genes.z) < FEWEST_GENES:
-        return None
     return KnownNeighbours.of(genes.z, genes.columns)
 
 
@@ -84,6 +84,7 @@ def power_map(
     n_repeats: int = 8,
     min_size: int = 5,
     n_clusters: int | None = None,
+    found: Subgroups | None = None,
     rng: Seed = None,
 ) -> pd.DataFrame:
     """Plant subgroups in a cohort's own matrix, and record which are found.
@@ -98,6 +99,8 @@ def power_map(
         Plants of each share and shift.
     n_clusters
         If given, the map is of `judge_subgroups` with that many clusters. Nothing is sought, so none is `listed`.
+    found
+        The result of `find_subgroups` with the same cohort and options. It saves time, and changes no answer.
     rng
         Seeds the plants.
 
@@ -119,7 +122,7 @@ def power_map(
 
     prepared = Prepared.of(cohort, label=label, adjust=as_names(adjust), min_size=min_size)
     if n_clusters is None:
-        test = partial(_searched, known=_neighbours_in(prepared))
+        test = partial(_searched, known=_neighbours_in(prepared, found))
     else:
         test = partial(_given, n_clusters=n_clusters)
 

@@ -6,7 +6,7 @@
 __all__ = ['Subgroups']
 
 # %% ../../nbs/subgroups/result.ipynb #1344fb45
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +18,7 @@ from ..data.errors import InputError, count, quoted
 from ..data.writing import write_table
 from ..stats.rules import Rules
 from .freezing import freeze
+from .neighbours import KnownNeighbours
 from .verdicts import TWO_POPULATIONS
 
 if TYPE_CHECKING:
@@ -61,6 +62,8 @@ class Subgroups:
         The clinical columns in the Cox models, and those that were taken out of the search.
     rule_genes
         The only genes that `rules` may use, or None for all.
+    neighbours
+        Each gene's nearest genes, which spare `power_map` some work. None without a search.
     """
 
     table: pd.DataFrame
@@ -80,6 +83,7 @@ class Subgroups:
     covariates: tuple[str, ...] = ()
     adjusted: tuple[str, ...] = ()
     rule_genes: tuple[str, ...] | None = None
+    neighbours: KnownNeighbours | None = field(default=None, repr=False)
 
     @cached_property
     def rules(self) -> Rules:

@@ -86,11 +86,15 @@ def local_rows(root: Node) -> Iterator[Row]:
 # %% ../../nbs/subgroups/search.ipynb #997025ca
 @dataclass(frozen=True)
 class Discovery:
-    """The `rows` of a cohort, best first, the `root` of its tree, and the scores that were its `starts`."""
+    """The `rows` of a cohort, best first, the `root` of its tree, and the scores that were its `starts`.
+
+    The `neighbours` of its genes can shorten another search of much the same data.
+    """
 
     rows: list[Row]
     root: Node
     starts: Floats
+    neighbours: KnownNeighbours | None = None
 
     def subtypes(self) -> pd.DataFrame:
         """By sample id, the `subtype` and its `probability`. The subtype is NA where it is in doubt."""
@@ -135,11 +139,12 @@ def search_prepared(
     whole = without_artefacts(whole, technical)
     features = prepared.cohort.features
     gene_codes = features["symbol"].fillna(features.index.to_series()).factorize()[0]
+    known = known or KnownNeighbours.of(whole.genes.z, whole.genes.columns)
     programmes = whole.rows_of_programmes(find_programmes(whole.genes, gene_codes, known))
     starts = np.array([row.score for row in programmes])
     root = grow_tree(whole, starts, k=k)
     rows = fold(list(branch_rows(root)), [*technical, *local_rows(root), *programmes])
-    return Discovery(rank(rows, most), root, starts)
+    return Discovery(rank(rows, most), root, starts, known)
 
 
 def search(
