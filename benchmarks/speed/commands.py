@@ -1,6 +1,7 @@
 """Wall-clock seconds and peak memory of each command on every core, cold (nothing compiled) and warm.
 
-The default report is also run under the first release. The two take turns, and each time is the median of three.
+The default report and a large search are also run under the first release. The two reports take turns, and each
+of their times is the median of three.
 """
 
 import tempfile
@@ -12,12 +13,15 @@ import cancerhet as ch
 from benchmarks.released import RELEASE, TODAY, released, time_command, time_python
 
 OTHER_REPORTS = ["bump-hunting", "gene-sets", "copy-number", "intercohort"]
-TARGET = 2
+REPORT_TARGET = 2
+SEARCH_TARGET = 3
 TURNS = 3
 LARGE = """
 import cancerhet as ch
-cohort = ch.simulate.staged(sizes=[250] * 4, n_genes=20_000, rng=0).cohort
-assert ch.find_subgroups(cohort, label="stage", rng=0).table["verdict"].iloc[0] == "discrete"
+from cancerhet.data.simulate import recovery
+simulation = ch.simulate.staged(sizes=[250] * 4, n_genes=20_000, rng=0)
+found = ch.find_subgroups(simulation.cohort, label="stage", rng=0)
+assert recovery(simulation.truth, found.members) > 0.99
 """
 
 
@@ -49,6 +53,18 @@ def default_reports(out, scratch):
     return medians.reset_index().to_dict("records")
 
 
+def contents(report):
+    n_figures = len(list(report.glob("figures/*.png")))
+    n_tables = len(list(report.glob("tables/*.tsv")))
+    return f"{n_figures} figures and {n_tables} tables"
+
+
+def ratio_row(job, ours, theirs, target, answers):
+    ratio = theirs / ours
+    met = "met" if ratio >= target else "missed"
+    return {"job": job, f"against {RELEASE}": f"{ratio:.2f}x", "target": f"{target}x: {met}", "answers": answers}
+
+
 def run():
     with tempfile.TemporaryDirectory() as scratch:
         table = Path(scratch, "expression.tsv")
@@ -62,8 +78,13 @@ def run():
         for name, arguments in commands.items():
             yield cold_and_warm(name, arguments, TODAY, scratch)
         large = time_python(["-c", LARGE], TODAY, cache=Path(scratch, "turn 0", "report"))
-        yield row("find_subgroups, 1,000 x 20,000", "", large)
+        large_before = time_python(["-c", LARGE], released(), cache=Path(scratch, "turn 0", before["command"]))
+        search = "find_subgroups, 1,000 x 20,000"
+        yield row(search, "", large)
+        yield row(f"The same at {RELEASE}", "", large_before)
+        written = " against ".join(contents(out / each["command"]) for each in (today, before))
         for state in ("cold", "warm"):
-            ratio = before[f"{state} (s)"] / today[f"{state} (s)"]
-            met = "met" if ratio >= TARGET else "missed"
-            yield {"default report": state, f"against {RELEASE}": f"{ratio:.2f}x", "target": f"{TARGET}x: {met}"}
+            column = f"{state} (s)"
+            yield ratio_row(f"report, {state}", today[column], before[column], REPORT_TARGET, written)
+        recovered = "both recover the planted subgroup"
+        yield ratio_row(search, large.wall_seconds, large_before.wall_seconds, SEARCH_TARGET, recovered)
