@@ -1,4 +1,4 @@
-"""CPU time to classify one tumour in a warm process.
+"""Wall-clock time to classify one tumour in a warm process, with the default threads.
 
 The first tumour from a platform has its gene names brought up to date, and later ones find that done.
 """
@@ -21,10 +21,10 @@ PAIRS = [
 
 
 def milliseconds(rules, tumours):
-    start = time.process_time()
+    start = time.perf_counter()
     for tumour in tumours:
         rules.classify(tumour)
-    return 1000 * (time.process_time() - start) / len(tumours)
+    return 1000 * (time.perf_counter() - start) / len(tumours)
 
 
 def run():
