@@ -1,11 +1,11 @@
 """The pruned tree against rpart, and its bootstrap against scikit-learn, on the staged scenario."""
 
-import time
+from dataclasses import replace
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.peers import Timing, compare, r_peer, timed
+from benchmarks.peers import compare, r_peer, timed
 from cancerhet import simulate
 from cancerhet.bumps.partition import PrunedTree
 from cancerhet.stats.resampling import bootstrap_counts, resample
@@ -40,17 +40,21 @@ def run():
         grower = Grower(X, y)
         return [deviance(tree.counts[tree.left < 0]).sum() for tree in map(grower.grow, draws)]
 
-    start, left_over = time.process_time(), []
-    for counts in draws[:128]:
-        rows = np.repeat(np.arange(len(y)), counts)
-        peer = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=5, min_samples_split=10, random_state=0)
-        share = peer.fit(X[rows], y[rows]).predict_proba(X[rows])[np.arange(len(rows)), y[rows]]
-        left_over.append(-2 * np.log(share).sum())
+    def peers():
+        left_over = []
+        for counts in draws[:128]:
+            rows = np.repeat(np.arange(len(y)), counts)
+            tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=5, min_samples_split=10, random_state=0)
+            share = tree.fit(X[rows], y[rows]).predict_proba(X[rows])[np.arange(len(rows)), y[rows]]
+            left_over.append(-2 * np.log(share).sum())
+        return left_over
+
+    an_eighth = timed(peers, repeats=1)
     yield compare(
         "1,024 bootstrap trees, 104 x 1,500",
         timed(ours, repeats=1),
         "scikit-learn (128 trees, times 8)",
-        Timing(8 * (time.process_time() - start), 0, left_over),
+        replace(an_eighth, seconds=8 * an_eighth.seconds),
         target=20,
         agreement=lambda ours, peer: f"mean deviance {np.mean(ours[:128]):.1f} and {np.mean(peer):.1f}",
     )
