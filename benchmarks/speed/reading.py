@@ -32,6 +32,7 @@ def job():
     return float(read({large!r}).iloc[::7, ::7].to_numpy().sum())
 """
 SHAPES = [(22_283, 300, ""), (22_283, 300, ", gzipped"), (22_283, 300, ", samples in rows"), (22_283, 3_000, "")]
+REPEATS = 5  # the first reads of a process pay for fresh pages of memory, by up to half of the time
 
 
 def agreement(ours, theirs):
@@ -50,6 +51,6 @@ def run():
                 path = path.with_suffix(".tsv.gz")
             write_matrix(path, features, samples, turned="rows" in form)
             job = JOB.format(small=str(small), large=str(path))
-            ours, bare = (time_snippet(reader + job, TODAY, repeats=2) for reader in (OURS, BARE))
+            ours, bare = (time_snippet(reader + job, TODAY, repeats=REPEATS) for reader in (OURS, BARE))
             name = f"Read {features:,} x {samples:,}{form}"
             yield compare(name, ours, "pandas.read_csv", bare, target=2, agreement=agreement)
