@@ -58,6 +58,27 @@ def test_an_edit_to_a_kernel_in_another_module_takes_effect_and_can_be_undone(tm
     assert lesson["outer"](3) == 8 and was_loaded(lesson["outer"]), "a lesson shares the package's compiled code"
 
 
+FITS = """
+import numpy as np
+from cancerhet.copynumber.svm import fit_svms
+from cancerhet.stats.mixture import refit
+
+generator = np.random.default_rng(0)
+values = generator.normal(size=(500, 60))
+is_case = generator.random(500) < 0.4
+weights, _ = fit_svms(values.astype(np.float32), is_case, np.float32([0.01, 1, 100]))
+print(weights.tolist())
+print(refit(values[:3], generator.random((3, 60))).tolist())
+"""
+
+
+def test_kernels_round_alike_when_freshly_compiled_and_when_loaded(cache):
+    compiled = subprocess.check_output([sys.executable, "-c", FITS], text=True)
+    assert any(cache.iterdir())
+    loaded = subprocess.check_output([sys.executable, "-c", FITS], text=True)
+    assert compiled.splitlines() == loaded.splitlines()
+
+
 def test_running_only_the_edited_cell_is_enough(cache):
     lesson = notebook(IMPORTS, INNER, OUTER)
     edits = {INNER: 8, "STEP = 5": 16, INNER.replace("+ STEP", "- STEP"): 4, "STEP = 0.5": 5}

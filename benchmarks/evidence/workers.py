@@ -1,9 +1,14 @@
-"""Each default report on one core, on two, and on a Dask cluster that loses one of its two workers midway."""
+"""Each default report on one core, on two, and on a Dask cluster that loses one of its two workers midway.
 
+The run on one core also compiles every kernel afresh, as the first run after installing does.
+"""
+
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import psutil
 from distributed import Client, LocalCluster
@@ -38,7 +43,9 @@ def on_a_failing_cluster(name):
 
 
 def compare(name):
-    alone, together = tables(name, jobs=1), tables(name, jobs=2)
+    with TemporaryDirectory() as empty, patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
+        alone = tables(name, jobs=1)
+    together = tables(name, jobs=2)
     spread, tasks, killed = on_a_failing_cluster(name)
     return {
         "report": name,

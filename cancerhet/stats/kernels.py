@@ -137,7 +137,8 @@ def njit(*, cache: bool = True, **options: Any) -> Callable[[_Function], _Functi
             return function
         in_a_notebook = function.__module__ in ("__main__", None)
         kind = _NotebookKernel if in_a_notebook else _Kernel
-        kernel = kind(function, {}, options | {"nopython": True})
+        inlined = bool(options.get("fastmath"))
+        kernel = kind(function, {}, options | {"nopython": True, "forceinline": inlined})
         if not cache:
             kernel._cache = NullCache()
         return kernel

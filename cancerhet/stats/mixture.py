@@ -156,7 +156,7 @@ def _assign(score: Floats, populations: Floats, membership: Floats, trust: Float
     return density
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def _fit(score: Floats, membership: Floats, steps: int) -> tuple[Floats, Floats]:
     """Moves `membership` by `steps` of EM, in place. Returns the populations and each sample's density."""
     trust = np.ones(len(score))
